@@ -25,12 +25,14 @@ mod vgg;
 pub use descriptors::{Gabor, Hog, Sift, Surf};
 pub use error::{Error, Result};
 pub use extractor::{Extractor, Layout};
-pub use face_net::{FaceNet, FaceNetInput, FaceNetParams};
+pub use face_net::{FaceNet, FaceNetEmbedding, FaceNetInput, FaceNetParams, InputFormat, OnnxNetwork};
+pub use hfr_align::{self, Frame};
 pub use hfr_data::{self, Image};
 pub use hfr_linalg::{self, Matrix};
 pub use hfr_weights::{self, Locator};
 pub use pixels::Pixels;
 pub use reduction::Reduction;
+pub use rten_onnx::onnx;
 pub use vgg::{Vgg, VggLayer, VggParams, VggWeights};
 
 /// This crate's source, which callers hash so that a cached result never outlives the code that made it.

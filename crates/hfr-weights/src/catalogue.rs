@@ -61,5 +61,18 @@ pub static YUNET: Entry = Entry {
     }),
 };
 
+/// The SFace recognition network (Zhong et al. 2021), as OpenCV publishes it.
+pub static SFACE: Entry = Entry {
+    name: "sface",
+    files: &["face_recognition_sface_2021dec.onnx"],
+    by_hand: "face_recognition_sface_2021dec.onnx from the hub model opencv/face_recognition_sface",
+    remote: Some(Remote {
+        model: "opencv/face_recognition_sface",
+        file: "face_recognition_sface_2021dec.onnx",
+        bytes: 38_696_353,
+        sha256: "0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79",
+    }),
+};
+
 /// Every known network.
-pub static CATALOGUE: [&Entry; 3] = [&VGG_FACE, &VGG16_IMAGENET, &YUNET];
+pub static CATALOGUE: [&Entry; 4] = [&VGG_FACE, &VGG16_IMAGENET, &YUNET, &SFACE];

@@ -15,7 +15,7 @@ mod hub;
 mod locator;
 mod tensors;
 
-pub use catalogue::{CATALOGUE, Entry, Remote, VGG_FACE, VGG16_IMAGENET, YUNET};
+pub use catalogue::{CATALOGUE, Entry, Remote, SFACE, VGG_FACE, VGG16_IMAGENET, YUNET};
 pub use error::{Error, Result};
 pub use hub::Hub;
 pub use locator::{Locator, default_download_folder};

@@ -3,22 +3,21 @@
 //! rten's parser allocates whatever length a field claims, seeks backwards for one that overflows, and
 //! recurses as deep as messages nest. A file that passes here does none of these to it.
 
-use std::fs::File;
-use std::io::{self, BufReader};
-use std::path::Path;
+use std::io::{self, Cursor};
 
-use rten_onnx::onnx::{GraphProto, ModelProto};
-use rten_onnx::protobuf::{DecodeMessage, OwnedValues, ProtobufError, ReadPos, ReadValue, ValueReader};
+use rten_onnx::onnx::ModelProto;
+use rten_onnx::protobuf::{DecodeMessage, OwnedValues, ProtobufError, ReadValue, ValueReader};
 
 /// The stack that nested messages may take: room for dozens of branches within branches.
 const MAX_STACK_BYTES: usize = 128 << 10;
 
-/// The file's graph, without its raw weights.
-pub(super) fn read_graph(path: &Path) -> Result<GraphProto, Box<dyn std::error::Error>> {
-    let file = File::open(path)?;
-    let length = file.metadata()?.len();
-    let reader = Bounded { values: ValueReader::from_file(file), length, stack_start: stack_position() };
-    Ok(ModelProto::decode(reader)?.graph.ok_or("it has no graph")?)
+pub(super) fn read_model(bytes: &[u8]) -> Result<ModelProto, ProtobufError> {
+    let length = bytes.len() as u64;
+    ModelProto::decode(Bounded {
+        values: ValueReader::from_buf(bytes),
+        length,
+        stack_start: stack_position(),
+    })
 }
 
 /// The parser does not tell its reader how deep it is, but the address of a local does.
@@ -27,13 +26,13 @@ fn stack_position() -> usize {
     std::ptr::from_ref(std::hint::black_box(&local)).addr()
 }
 
-struct Bounded {
-    values: ValueReader<ReadPos<BufReader<File>>>,
+struct Bounded<'a> {
+    values: ValueReader<Cursor<&'a [u8]>>,
     length: u64,
     stack_start: usize,
 }
 
-impl Bounded {
+impl Bounded<'_> {
     fn check_room(&self, bytes: usize) -> io::Result<()> {
         match bytes as u64 <= self.length.saturating_sub(self.position()) {
             true => Ok(()),
@@ -42,7 +41,7 @@ impl Bounded {
     }
 }
 
-impl ReadValue for Bounded {
+impl ReadValue for Bounded<'_> {
     type Types = OwnedValues;
 
     fn read_i32(&mut self) -> Result<i32, ProtobufError> {
@@ -61,7 +60,8 @@ impl ReadValue for Bounded {
     }
 
     fn read_bytes(&mut self, length: usize) -> Result<Vec<u8>, ProtobufError> {
-        self.skip(length).map(|()| Vec::new())
+        self.check_room(length)?;
+        self.values.read_bytes(length)
     }
 
     fn read_string(&mut self, length: usize) -> Result<String, ProtobufError> {

@@ -1,9 +1,7 @@
 //! From an aligned face to a network's input.
 
 use hfr_align::Frame;
-use hfr_data::{Eyes, Image, Point};
-use rten::Dimension;
-use rten_tensor::Tensor;
+use hfr_data::{Eyes, Point};
 use serde::{Deserialize, Serialize};
 
 /// The side of the ArcFace template, which InsightFace, AdaFace and SFace all align to.
@@ -26,20 +24,22 @@ pub enum FaceNetInput {
 }
 
 /// The shape and scale of a network's input.
-pub(super) struct Feed {
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct InputFormat {
+    /// The crop that the network was trained on.
     pub frame: Frame,
-    shape: [usize; 4],
-    channels_last: bool,
-    raw: bool,
+    /// The shape of a batch of one face.
+    pub shape: [usize; 4],
+    /// Whether the channels come after the rows and columns.
+    pub channels_last: bool,
+    /// Whether pixels go from 0 to 255, and not from -1 to 1.
+    pub raw: bool,
 }
 
-impl Feed {
+impl InputFormat {
     /// `None` unless `declared` is one square or upright image. Free sizes are those of the template.
-    pub fn new(declared: &[Dimension], raw: bool) -> Option<Self> {
-        let fixed =
-            |dimension: &Dimension| if let Dimension::Fixed(size) = dimension { Some(*size) } else { None };
-        let (channels, height, width, channels_last) = match declared.iter().map(fixed).collect::<Vec<_>>()[..]
-        {
+    pub(super) fn new(declared: &[Option<usize>], raw: bool) -> Option<Self> {
+        let (channels, height, width, channels_last) = match *declared {
             [None | Some(1), Some(channels @ (1 | 3)), height, width] => (channels, height, width, false),
             [None | Some(1), height, width, Some(channels @ (1 | 3))] => (channels, height, width, true),
             _ => return None,
@@ -56,16 +56,14 @@ impl Feed {
         Some(Self { frame: Frame { width, height, eyes: Eyes { left, right } }, shape, channels_last, raw })
     }
 
-    /// The input for a grey image in this feed's frame.
-    pub fn tensor(&self, face: &Image) -> Tensor {
-        let mut values = face.values();
+    /// The input's values for the grey levels, from 0 to 255, of a face in [`frame`](Self::frame).
+    pub fn arrange(&self, mut values: Vec<f32>) -> Vec<f32> {
         if !self.raw {
             values.iter_mut().for_each(|value| *value = (*value - 127.5) / 127.5);
         }
-        let planes = match self.channels_last {
+        match self.channels_last {
             true => values.iter().flat_map(|&value| std::iter::repeat_n(value, self.shape[3])).collect(),
             false => values.repeat(self.shape[1]),
-        };
-        Tensor::from_data(&self.shape, planes)
+        }
     }
 }

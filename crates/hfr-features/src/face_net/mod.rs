@@ -1,27 +1,26 @@
-//! The inner maps of any ONNX face network as features.
+//! The embedding and the inner maps of any ONNX face network as features.
 
 mod bounded;
+mod check;
 mod input;
+mod network;
 mod outline;
+mod runner;
 
-use std::fmt::Display;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
+use hfr_align::Frame;
 use hfr_data::{Eyes, Image};
 use hfr_linalg::Matrix;
-use hfr_weights::file_sha256;
-use rayon::prelude::*;
-use rten::{Model, ModelOptions, RunOptions, ThreadPool};
 use rten_tensor::Tensor;
-use rten_tensor::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::extractor::check_finite;
-use crate::{Error, Extractor, Result};
-pub use input::FaceNetInput;
-use input::Feed;
-use outline::{Outline, coarsest_maps, layout_of};
+use crate::{Error, Extractor, Layout, Result};
+pub use input::{FaceNetInput, InputFormat};
+pub use network::OnnxNetwork;
+use outline::{coarsest_maps, layout_of};
+use runner::Runner;
 
 /// The settings of [`FaceNet`].
 #[derive(Debug, Clone, PartialEq, Eq, Default, Serialize, Deserialize)]
@@ -34,109 +33,131 @@ pub struct FaceNetParams {
     /// By default, the last residual sum at each of the two coarsest resolutions, finer first. A
     /// network without residuals gives its last layers there, and one without maps its first output.
     pub maps: Vec<String>,
+    /// Whether to give the embedding, as the last map.
+    pub embedding: FaceNetEmbedding,
+    /// Average that embedding with the mirror image's, which takes a second pass.
+    pub mirror: bool,
+}
+
+impl FaceNetParams {
+    /// The embedding alone, averaged with the mirror image's if `mirror`.
+    pub fn embedding_only(mirror: bool) -> Self {
+        Self { embedding: FaceNetEmbedding::Only, mirror, ..Self::default() }
+    }
+}
+
+/// Whether [`FaceNet`] gives the network's first output. It is not scaled to unit length.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FaceNetEmbedding {
+    /// The inner maps alone.
+    #[default]
+    None,
+    /// The inner maps and then the embedding, from one pass.
+    Beside,
+    /// The embedding alone.
+    Only,
 }
 
 /// A face recognition network in ONNX format, run on the CPU.
 ///
-/// Inner maps keep the face's layout, and match far better across modalities than the embedding does.
+/// Its inner maps keep the face's layout, and so match a picture. Its embedding matches a person.
 pub struct FaceNet {
     runner: Runner,
     eyes: Eyes,
     maps: Vec<String>,
-    layouts: Vec<crate::Layout>,
+    mirror: bool,
+    layouts: Vec<Layout>,
     sha256: String,
-}
-
-struct Runner {
-    path: PathBuf,
-    model: Model,
-    feed: Feed,
-    pool: Arc<ThreadPool>,
-}
-
-fn unusable(path: &Path, cause: impl Display) -> Error {
-    let remedy = "give an ONNX recognition network that takes one image, such as 1x3x112x112".into();
-    Error::Network { path: path.into(), cause: cause.to_string().replace(char::is_control, " "), remedy }
 }
 
 impl FaceNet {
     /// Loads a network for aligned faces whose eyes are at `eyes`. It warps them to its own template.
     ///
-    /// It will run on as many threads as the current rayon pool has.
+    /// # Errors
+    /// As [`OnnxNetwork::open`] and [`FaceNet::new`].
     pub fn load(path: &Path, params: &FaceNetParams, eyes: Eyes) -> Result<Self> {
-        let mut sha256 = file_sha256(path)?;
-        // First, so that rten never parses a file whose lengths are wrong.
-        let graph = bounded::read_graph(path).map_err(|cause| unusable(path, cause))?;
-        // Fusing operators would remove inner values.
-        let model =
-            ModelOptions::with_all_ops().enable_optimization(false).prepack_weights(true).load_file(path);
-        let model = model.map_err(|cause| unusable(path, cause))?;
-        let &[input] = model.input_ids() else {
-            return Err(unusable(path, format!("it has {} inputs", model.input_ids().len())));
-        };
-        let name_of =
-            |value| model.node_info(value).and_then(|node| node.name()).unwrap_or_default().to_owned();
-        let outline = Outline::new(&graph, &name_of(input));
-        let embedding: Vec<_> = model.output_ids().iter().take(1).map(|&output| name_of(output)).collect();
-        for file in &outline.weight_files {
-            sha256 = format!("{sha256}+{}", file_sha256(&path.with_file_name(file))?);
-        }
-        let raw = match params.input {
-            FaceNetInput::Auto => outline.normalises_input,
-            chosen => chosen == FaceNetInput::Raw,
-        };
-        let shape = model.input_shape(0).unwrap_or_default();
-        let feed = Feed::new(&shape, raw).ok_or_else(|| unusable(path, format!("its input is {shape:?}")))?;
-        let pool = Arc::new(ThreadPool::with_num_threads(rayon::current_num_threads()));
-        let runner = Runner { path: path.into(), model, feed, pool };
-        let maps = match params.maps.iter().find(|name| runner.model.find_node(name).is_none()) {
-            None if !params.maps.is_empty() => params.maps.clone(),
-            None => runner.choose_maps(&outline, embedding)?,
-            Some(name) => {
-                let usual = runner.choose_maps(&outline, embedding)?.join(" and ");
-                let remedy = format!("name values of its graph, or name none to get {usual}");
-                return Err(Error::Network {
-                    path: path.into(),
-                    cause: format!("it has no value {name:?}"),
-                    remedy,
-                });
+        Ok(Self::new(&OnnxNetwork::open(path)?, params)?.with_eyes(eyes))
+    }
+
+    /// Readies a network for faces that are already cut in its [`frame`](Self::frame).
+    ///
+    /// It will run on as many threads as the current rayon pool has.
+    ///
+    /// # Errors
+    /// If the network does not take one image, cannot be run, or lacks a value that `params` name.
+    pub fn new(network: &OnnxNetwork, params: &FaceNetParams) -> Result<Self> {
+        let format = network.input_format(params.input)?;
+        let (runner, maps) = if params.embedding == FaceNetEmbedding::None {
+            // Fused operators round differently, and stored models were fitted to these values.
+            let runner = Runner::new(network, format, None)?;
+            let maps = inner_maps(network, &runner, &params.maps)?;
+            (runner, maps)
+        } else {
+            let embedding = network.embedding()?;
+            let mut maps = Vec::new();
+            if params.embedding == FaceNetEmbedding::Beside {
+                maps = inner_maps(network, &Runner::new(network, format, None)?, &params.maps)?;
             }
+            maps.retain(|name| name != embedding);
+            maps.push(embedding.into());
+            (Runner::new(network, format, Some(&maps))?, maps)
         };
         let layouts = runner.shapes(&maps)?.iter().map(|shape| layout_of(shape)).collect();
-        Ok(Self { runner, eyes, maps, layouts, sha256 })
+        let mirror = params.mirror && params.embedding != FaceNetEmbedding::None;
+        Ok(Self { runner, eyes: format.frame.eyes, maps, mirror, layouts, sha256: network.sha256().into() })
+    }
+
+    /// The same network for aligned faces whose eyes are at `eyes`.
+    #[must_use]
+    pub fn with_eyes(self, eyes: Eyes) -> Self {
+        Self { eyes, ..self }
+    }
+
+    /// The network's own crop. It is wider than the default frame, so cut it from the original image.
+    pub fn frame(&self) -> Frame {
+        self.runner.format.frame
+    }
+
+    fn describe(&self, image: &Image) -> Result<Vec<Vec<f32>>> {
+        let face = self.frame().warp(&image.grey(), self.eyes)?;
+        let mut values: Vec<_> =
+            self.runner.run(&face, &self.maps)?.into_iter().map(Tensor::into_data).collect();
+        if self.mirror {
+            let last = values.len() - 1;
+            let mirrored = self.runner.run(&face.mirror(), &self.maps[last..])?.remove(0).into_data();
+            values[last].iter_mut().zip(mirrored).for_each(|(value, other)| *value = (*value + other) / 2.0);
+        }
+        Ok(values)
     }
 }
 
-impl Runner {
-    /// Files seldom declare the shapes of inner values, so a blank face is run to find them.
-    fn shapes(&self, names: &[String]) -> Result<Vec<Vec<usize>>> {
-        let (width, height) = (self.feed.frame.width, self.feed.frame.height);
-        let blank = Image::new(width, height, 1, vec![128; width * height]);
-        Ok(self.run(&blank, names)?.iter().map(|value| value.shape().to_vec()).collect())
-    }
-
-    fn choose_maps(&self, outline: &Outline, embedding: Vec<String>) -> Result<Vec<String>> {
-        for names in [&outline.residuals, &outline.layers].into_iter().filter(|names| !names.is_empty()) {
-            let maps = coarsest_maps(names, &self.shapes(names)?);
-            if !maps.is_empty() {
-                return Ok(maps);
-            }
+/// The values in `named`, or the usual ones if it is empty.
+fn inner_maps(network: &OnnxNetwork, runner: &Runner, named: &[String]) -> Result<Vec<String>> {
+    match named.iter().find(|name| !runner.has(name)) {
+        None if named.is_empty() => usual_maps(network, runner),
+        None => Ok(named.to_vec()),
+        Some(name) => {
+            let usual = usual_maps(network, runner)?.join(" and ");
+            let remedy = format!("name values of its graph, or name none to get {usual}");
+            Err(Error::Network {
+                path: runner.path.clone(),
+                cause: format!("it has no value {name:?}"),
+                remedy,
+            })
         }
-        if embedding.is_empty() { Err(unusable(&self.path, "it has no output")) } else { Ok(embedding) }
     }
+}
 
-    /// Runs only as much of the graph as `names` need.
-    fn run(&self, face: &Image, names: &[String]) -> Result<Vec<Tensor>> {
-        let attempt = || -> std::result::Result<_, Box<dyn std::error::Error>> {
-            let wanted = names.iter().map(|name| self.model.node_id(name));
-            let wanted = wanted.collect::<std::result::Result<Vec<_>, _>>()?;
-            let inputs = vec![(self.model.input_ids()[0], self.feed.tensor(face).into())];
-            let options = RunOptions::default().with_thread_pool(Some(self.pool.clone()));
-            let values = self.model.run(inputs, &wanted, Some(options))?;
-            values.into_iter().map(|value| Ok(value.try_into()?)).collect()
-        };
-        attempt().map_err(|cause| unusable(&self.path, cause))
+fn usual_maps(network: &OnnxNetwork, runner: &Runner) -> Result<Vec<String>> {
+    let outline = network.outline()?;
+    for names in [&outline.residuals, &outline.layers].into_iter().filter(|names| !names.is_empty()) {
+        let maps = coarsest_maps(names, &runner.shapes(names)?);
+        if !maps.is_empty() {
+            return Ok(maps);
+        }
     }
+    Ok(vec![network.embedding()?.into()])
 }
 
 impl Extractor for FaceNet {
@@ -153,18 +174,15 @@ impl Extractor for FaceNet {
         self.maps.clone()
     }
 
-    fn layouts(&self, _: usize, _: usize) -> Option<Vec<crate::Layout>> {
+    fn layouts(&self, _: usize, _: usize) -> Option<Vec<Layout>> {
         Some(self.layouts.clone())
     }
 
     fn extract_maps(&self, images: &[&Image]) -> Result<Vec<Matrix>> {
-        let Self { runner, eyes, maps: names, .. } = self;
-        let mut maps = vec![Matrix::zeros(0, 0); names.len()];
-        let describe = |image: &&Image| runner.run(&runner.feed.frame.warp(&image.grey(), *eyes)?, names);
+        let mut maps = vec![Matrix::zeros(0, 0); self.maps.len()];
         for batch in images.chunks(32 * rayon::current_num_threads()) {
-            // Faces run side by side within rten's own pool, so that two pools never compete.
-            for values in runner.pool.run(|| batch.par_iter().map(describe).collect::<Result<Vec<_>>>())? {
-                maps.iter_mut().zip(values).for_each(|(map, value)| map.push_row(&value.into_data()));
+            for values in self.runner.each(batch, |image| self.describe(image))? {
+                maps.iter_mut().zip(values).for_each(|(map, value)| map.push_row(&value));
             }
         }
         maps.iter().try_for_each(|map| check_finite(&self.name(), map))?;

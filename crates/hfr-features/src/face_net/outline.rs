@@ -13,8 +13,6 @@ pub(super) struct Outline {
     pub residuals: Vec<String>,
     /// The outputs of convolutions, normalisations and activations, in the graph's order.
     pub layers: Vec<String>,
-    /// The files beside the network that hold its weights, if it does not hold them itself.
-    pub weight_files: Vec<String>,
 }
 
 fn is_one_of(node: &NodeProto, operators: &[&str]) -> bool {
@@ -44,12 +42,7 @@ impl Outline {
                 layers.extend(node.output.first().cloned());
             }
         }
-        let external = graph.initializer.iter().flat_map(|tensor| &tensor.external_data);
-        let locations = external.filter(|entry| entry.key.as_deref() == Some("location"));
-        let mut weight_files: Vec<_> = locations.filter_map(|entry| entry.value.clone()).collect();
-        weight_files.sort();
-        weight_files.dedup();
-        Self { normalises_input, residuals, layers, weight_files }
+        Self { normalises_input, residuals, layers }
     }
 }
 

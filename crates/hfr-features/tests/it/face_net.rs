@@ -114,11 +114,12 @@ fn a_damaged_byte_gives_features_or_one_plain_line() {
     let (path, face) = (folder.path().join("net.onnx"), picture(0, 112, 112));
     let whole = std::fs::read(fixtures().join("residual.onnx")).unwrap();
     let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
-    for _ in 0..300 {
+    for round in 0..300 {
+        let params = if round % 2 == 0 { maps(&[]) } else { FaceNetParams::embedding_only(true) };
         let mut bytes = whole.clone();
         bytes[random.random_range(0..whole.len())] = random.random::<u8>() >> random.random_range(0..8);
         std::fs::write(&path, &bytes).unwrap();
-        match FaceNet::load(&path, &maps(&[]), eyes(0.0)).and_then(|network| network.extract(&[&face])) {
+        match FaceNet::load(&path, &params, eyes(0.0)).and_then(|network| network.extract(&[&face])) {
             Ok(features) => assert!(features.row(0).iter().all(|value| value.is_finite())),
             Err(error) => assert!(!error.to_string().contains(char::is_control), "{error:?}"),
         }

@@ -3,6 +3,7 @@
 mod descriptors;
 mod face_net;
 mod reduction;
+mod sface_twin;
 mod vgg;
 
 use std::path::{Path, PathBuf};
@@ -31,7 +32,11 @@ fn picture(stream: u32, width: usize, height: usize) -> Image {
 }
 
 fn expected(name: &str) -> Vec<f32> {
-    let bytes = std::fs::read(fixtures().join("expected.safetensors")).unwrap();
+    expected_in("expected.safetensors", name)
+}
+
+fn expected_in(file: &str, name: &str) -> Vec<f32> {
+    let bytes = std::fs::read(fixtures().join(file)).unwrap();
     let tensor = safetensors::SafeTensors::deserialize(&bytes).unwrap().tensor(name).unwrap();
     tensor.data().as_chunks().0.iter().map(|&word| f32::from_le_bytes(word)).collect()
 }

@@ -11,7 +11,7 @@ use crate::MAX_PIXELS;
 #[non_exhaustive]
 #[allow(missing_docs)] // The messages say it.
 pub enum ImageError {
-    #[error("not a JPEG, PNG, TIFF, BMP, PGM/PPM or WebP image; convert it to one of these")]
+    #[error("not a JPEG, PNG, TIFF, BMP, GIF, PGM/PPM or WebP image; convert it to one of these")]
     UnknownFormat,
     #[error("the name does not end in .png, .jpg, .tif, .bmp, .pgm, .ppm or .webp; choose one of these")]
     UnknownExtension,
@@ -25,6 +25,15 @@ pub enum ImageError {
     TooManyPixels { width: u32, height: u32 },
     #[error("{bytes} bytes is over the limit of {limit} for an image file; scale the image down")]
     FileTooLarge { bytes: u64, limit: u64 },
+    #[error(
+        "reading it takes {} MB of memory, which is more than is at hand; scale the image down, or allow more \
+         memory", .bytes.div_ceil(1_000_000)
+    )]
+    OutOfMemory { bytes: u64 },
+    #[error("this TIFF has {count} pages; save each page as a file of its own")]
+    SeveralPages { count: usize },
+    #[error("this is an animation of several frames; save the frame with the face as a file of its own")]
+    Animation,
 }
 
 impl ImageError {
@@ -62,11 +71,11 @@ fn one_line(cause: impl Display) -> String {
 pub enum Error {
     #[error("cannot read {path}: {cause}; check the path and its permissions")]
     Read { path: PathBuf, cause: io::Error },
-    #[error("cannot write {path}: {cause}; check the folder's permissions and free space")]
+    #[error("cannot write {path}: {cause}; {}", remedy_for_writing(.cause))]
     Write { path: PathBuf, cause: io::Error },
     #[error("{path}: {cause}")]
     Image { path: PathBuf, cause: ImageError },
-    #[error("{path} holds no images; put JPEG, PNG, TIFF, BMP, PGM/PPM or WebP files in it")]
+    #[error("{path} holds no images; put JPEG, PNG, TIFF, BMP, GIF, PGM/PPM or WebP files in it")]
     NoImages { path: PathBuf },
     #[error(
         "{path} has no sub-folder with images; give it one for each modality, such as photos/ and sketches/, \
@@ -83,6 +92,12 @@ pub enum Error {
          name the subjects in a manifest"
     )]
     FoldersAlike { first: PathBuf, second: PathBuf },
+    #[error(
+        "{first} and {second} are in different folders, but would both be subject {subject:?}; pass \
+         --subject-from folder if folders name people, --subject-from file if files do, or name the subjects in \
+         a manifest"
+    )]
+    StemsAlike { subject: String, first: PathBuf, second: PathBuf },
     #[error(
         "subject {subject:?} is in both train ({train}) and test ({test}); keep each person on one side, and \
          give different people different names"
@@ -111,6 +126,15 @@ pub enum Error {
     Occupied { path: PathBuf },
 }
 
+fn remedy_for_writing(cause: &io::Error) -> &'static str {
+    match cause.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
+            "free some space, or write to another disk"
+        }
+        _ => "check the path and its permissions",
+    }
+}
+
 impl Error {
     pub(crate) fn reading(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::Read { path: path.into(), cause }
@@ -128,6 +152,8 @@ impl Error {
 pub enum ManifestError {
     #[error("not a UTF-8 text file; give a folder, or a manifest saved as \"CSV UTF-8\"")]
     NotText,
+    #[error("a spreadsheet workbook cannot be read as a manifest; save it as \"CSV UTF-8\"")]
+    Workbook,
     #[error("{bytes} bytes is over the limit of {limit} for a manifest; split it")]
     TooLarge { bytes: u64, limit: u64 },
     #[error("no header with a `path` column; start the manifest with `path,subject,modality`")]
@@ -152,6 +178,8 @@ pub enum ManifestError {
     Split(String),
     #[error("`{column}` is {value:?}; write pixels as in 1063.5, or leave all four eye positions empty")]
     Coordinate { column: &'static str, value: String },
+    #[error("`{column}` is {value:?}; write yes or no, or leave it empty")]
+    YesOrNo { column: &'static str, value: String },
     #[error("line {first} says something else of the same file; keep one of the two")]
     Contradiction { first: u64 },
 }

@@ -15,12 +15,17 @@ pub struct Entry {
     pub path: PathBuf,
     /// Who it shows. Always text: `007` and `7` are two people.
     pub subject: String,
+    /// Whether the subject is the file's stem only because nothing else named it. See
+    /// [`check_stems`](crate::check_stems).
+    pub named_by_stem: bool,
     /// The kind of image, in lower case. Empty in a [`list`](crate::list) that does not say.
     pub modality: String,
     /// Its side of the data set's own split, if there is one.
     pub split: Option<Split>,
-    /// The eyes in the upright image, from a manifest or a fiducial-point file.
+    /// The eyes, from a manifest or a fiducial-point file, in the file's pixels after its EXIF orientation.
     pub eyes: Option<Eyes>,
+    /// Whether it is drawn white on black, if a manifest says.
+    pub inverted: Option<bool>,
     /// A manifest's other cells that are not empty, by their headers in lower case.
     pub attributes: BTreeMap<String, String>,
 }
@@ -77,9 +82,15 @@ impl FromStr for SubjectFrom {
 
 /// Eyes from someone's annotation, in which "left" is as often the subject's left as the viewer's.
 ///
-/// An upside-down face is far rarer than the other habit, so eyes that are more beside than above each other
-/// are put in the viewer's order.
-pub(super) fn annotated_eyes([x1, y1, x2, y2]: [f32; 4]) -> Eyes {
-    let (left, right) = (Point { x: x1, y: y1 }, Point { x: x2, y: y2 });
-    if x1 - x2 > (y1 - y2).abs() { Eyes { left: right, right: left } } else { Eyes { left, right } }
+/// Their order therefore cannot say that a face is upside down. Eyes that are more beside than above each
+/// other are put in the order that `upside_down` calls for.
+pub(super) fn annotated_eyes([x1, y1, x2, y2]: [f32; 4], upside_down: bool) -> Eyes {
+    let given = Eyes { left: Point { x: x1, y: y1 }, right: Point { x: x2, y: y2 } };
+    let exchanged = Eyes { left: given.right, right: given.left };
+    if is_upside_down(if upside_down { exchanged } else { given }) { exchanged } else { given }
+}
+
+/// Whether a face is within 45 degrees of standing on its head.
+pub(super) fn is_upside_down(Eyes { left, right }: Eyes) -> bool {
+    left.x - right.x > (left.y - right.y).abs()
 }

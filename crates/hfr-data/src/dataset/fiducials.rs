@@ -70,5 +70,5 @@ fn parse(text: &str) -> Option<Eyes> {
         35 => (points[16], points[18]),
         _ => return None,
     };
-    Some(annotated_eyes([x1, y1, x2, y2]))
+    Some(annotated_eyes([x1, y1, x2, y2], false))
 }

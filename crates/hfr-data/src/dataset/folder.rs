@@ -8,6 +8,10 @@ use super::names::{label, subject_of};
 use super::walk::{self, name_of};
 use crate::{Entry, Error, Split, SubjectFrom};
 
+/// Folder names that mark a data set, in which one person has a folder under each modality.
+const MODALITY_NAMES: &[&str] =
+    &["photo", "photos", "sketch", "sketches", "nir", "vis", "visible", "infrared", "thermal"];
+
 /// Reads `root/[train|test/]MODALITY/...`.
 pub(super) fn read_data_set(root: &Path, subject_from: Option<SubjectFrom>) -> Result<Vec<Entry>, Error> {
     let (images, others): (Vec<_>, Vec<_>) =
@@ -56,7 +60,8 @@ pub(super) fn read_loose(path: &Path, subject_from: Option<SubjectFrom>) -> Resu
             }
         }
         let subject = if by_folder { holder_name(path)? } else { subject_of(path) };
-        return Ok(vec![Entry { path: path.into(), subject, ..Entry::default() }]);
+        let named_by_stem = subject_from.is_none();
+        return Ok(vec![Entry { path: path.into(), subject, named_by_stem, ..Entry::default() }]);
     }
 
     let (images, others): (Vec<_>, Vec<_>) =
@@ -90,22 +95,26 @@ fn name_subjects(
     images: Vec<PathBuf>,
     subject_from: Option<SubjectFrom>,
 ) -> Result<Vec<Entry>, Error> {
-    let mut holders = HashMap::<String, PathBuf>::new();
+    let modality = |image: &Path| Some(name_of(&modality_folder(top, image)?.0).to_lowercase());
+    let is_data_set =
+        images.iter().filter_map(|image| modality(image)).any(|name| MODALITY_NAMES.contains(&&*name));
+    let mut holders = HashMap::<_, PathBuf>::new();
     let mut entries = Vec::with_capacity(images.len());
     for path in images {
         let subject = match (path.parent().filter(|&holder| holder != top), subject_from) {
             (None, _) | (_, Some(SubjectFrom::File)) => subject_of(&path),
             (Some(_), None) => return Err(Error::SubjectUnclear { path }),
             (Some(holder), Some(SubjectFrom::Folder)) => {
-                // `alice/2019` and `bob/2019` must not become one person.
-                let first = holders.entry(label(&name_of(holder))).or_insert_with(|| holder.into());
+                // `alice/2019` and `bob/2019` must not become one person, but `photos/ann` and `nir/ann` are.
+                let key = (label(&name_of(holder)), modality(&path).filter(|_| is_data_set));
+                let first = holders.entry(key).or_insert_with(|| holder.into());
                 if first != holder {
                     return Err(Error::FoldersAlike { first: first.clone(), second: holder.into() });
                 }
                 label(&name_of(holder))
             }
         };
-        entries.push(Entry { path, subject, ..Entry::default() });
+        entries.push(Entry { path, subject, named_by_stem: subject_from.is_none(), ..Entry::default() });
     }
     Ok(entries)
 }

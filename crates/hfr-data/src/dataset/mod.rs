@@ -6,14 +6,16 @@ mod folder;
 mod manifest;
 mod names;
 mod pairing;
+mod stems;
 mod walk;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 pub use entry::{Entry, Split, SubjectFrom};
-pub use manifest::write_manifest;
+pub use manifest::{manifest_csv, write_manifest};
 pub use pairing::Pairing;
+pub use stems::check_stems;
 
 use crate::Error;
 
@@ -43,7 +45,7 @@ impl DataSet {
     /// `subject_from` is needed only if a modality's images are in further sub-folders.
     pub fn open(path: impl AsRef<Path>, subject_from: Option<SubjectFrom>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let manifest = if path.is_dir() { manifest_in(path)? } else { Some(path.into()) };
+        let manifest = if path.is_dir() { own_manifest(path)? } else { Some(path.into()) };
         let entries = match manifest {
             Some(manifest) => manifest::read(&manifest, manifest::Modality::Required)?,
             None => folder::read_data_set(path, subject_from)?,
@@ -99,26 +101,47 @@ impl DataSet {
 /// Subjects are named as in [`DataSet::open`], but no modality is needed. Where subjects do not matter, as
 /// for probes and distractors, pass [`SubjectFrom::File`]. An image file that is named but missing is listed
 /// all the same, so that it fails alone when it is opened.
+///
+/// # Errors
+///
+/// If a folder or manifest cannot be read, or if it is unclear who the subjects are, as [`check_stems`] finds.
 pub fn list(paths: &[impl AsRef<Path>], subject_from: Option<SubjectFrom>) -> Result<Vec<Entry>, Error> {
     let mut entries = Vec::new();
     for path in paths.iter().map(AsRef::as_ref) {
         let manifest = match path.is_dir() {
-            true => manifest_in(path)?,
-            false => walk::has_extension(path, &["csv", "tsv", "txt"]).then(|| path.into()),
+            true => own_manifest(path)?,
+            false => manifest::is_manifest(path).then(|| path.into()),
         };
         entries.extend(match manifest {
             Some(manifest) => manifest::read(&manifest, manifest::Modality::Optional)?,
             None => folder::read_loose(path, subject_from)?,
         });
     }
+    check_stems(&entries)?;
     Ok(entries)
 }
 
 /// The folder's own manifest, in whatever letter case it was saved.
+///
+/// # Errors
+///
+/// If the folder cannot be read.
 pub fn manifest_in(folder: &Path) -> Result<Option<PathBuf>, Error> {
+    child(folder, |path| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(MANIFEST_NAME)))
+}
+
+/// Also a workbook in the manifest's place, so that it is reported and its subjects are not passed over.
+fn own_manifest(folder: &Path) -> Result<Option<PathBuf>, Error> {
+    let is_named = |path: &Path| path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("manifest"));
+    match manifest_in(folder)? {
+        None => child(folder, |path| is_named(path) && manifest::is_workbook(path)),
+        found => Ok(found),
+    }
+}
+
+fn child(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Result<Option<PathBuf>, Error> {
     let children = std::fs::read_dir(folder).map_err(Error::reading(folder))?.flatten();
-    let manifests = children.filter(|child| child.file_name().eq_ignore_ascii_case(MANIFEST_NAME));
-    Ok(manifests.map(|child| child.path()).max())
+    Ok(children.map(|child| child.path()).filter(|path| is_wanted(path)).max())
 }
 
 /// A name on both sides is either a leak from training into testing, or two people taken for one.

@@ -46,6 +46,7 @@ impl Image {
                 let subtype = if self.channels() == 1 { PnmSubtype::Graymap } else { PnmSubtype::Pixmap };
                 self.write_with(PnmEncoder::new(&mut bytes).with_subtype(subtype(SampleEncoding::Binary)))?;
             }
+            ImageFormat::Gif => return Err(ImageError::UnknownExtension),
             _ => {
                 let (width, height, colour) = self.layout();
                 image::write_buffer_with_format(&mut bytes, self.pixels(), width, height, colour, format)

@@ -1,8 +1,12 @@
 //! Images as files.
 
 mod decode;
+mod density;
 mod encode;
+mod flatten;
 mod jpeg;
+mod limits;
+mod pages;
 mod tiff;
 
-pub use decode::MAX_PIXELS;
+pub use limits::MAX_PIXELS;

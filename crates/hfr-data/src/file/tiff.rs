@@ -1,5 +1,6 @@
 //! The kinds of TIFF that scanners and paint programs write and the `image` crate refuses or misreads.
 
+use std::borrow::Cow;
 use std::io::Cursor;
 
 use image::metadata::Orientation;
@@ -7,11 +8,13 @@ use image::{DynamicImage, GrayAlphaImage, RgbImage};
 use tiff::decoder::{Decoder, DecodingResult};
 use tiff::tags::Tag;
 
-use super::decode::{LastChannel, check_size};
+use super::flatten::LastChannel;
+use super::limits::check_size;
 use crate::ImageError;
 
 const BLACK_IS_ZERO: u16 = 1;
 const PALETTE: u16 = 3;
+const LOWEST_BIT_FIRST: u16 = 2;
 
 /// What a channel beyond the colours means. Photoshop and macOS premultiply.
 pub(super) fn last_channel(bytes: &[u8]) -> Result<LastChannel, ImageError> {
@@ -23,35 +26,80 @@ pub(super) fn last_channel(bytes: &[u8]) -> Result<LastChannel, ImageError> {
     })
 }
 
-/// Decodes an 8-bit palette or grey-and-alpha TIFF, upright. Gives `None` for any other kind.
-pub(super) fn decode_palette_or_grey_alpha(bytes: &[u8]) -> Result<Option<DynamicImage>, ImageError> {
-    let mut decoder = Decoder::new(Cursor::new(bytes))?;
-    let (width, height) = decoder.dimensions()?;
-    check_size((width, height))?;
-    let mut number = |tag| decoder.find_tag_unsigned::<u16>(tag).map(|value| value.unwrap_or(1));
-    let kind = (number(Tag::PhotometricInterpretation)?, number(Tag::SamplesPerPixel)?);
-    let orientation = Orientation::from_exif(number(Tag::Orientation)? as u8);
+/// Fax modems store each byte of the pixel data backwards, which the decoder does not heed.
+pub(super) fn in_usual_bit_order(mut bytes: Cow<'_, [u8]>) -> Result<Cow<'_, [u8]>, ImageError> {
+    let mut decoder = Decoder::new(Cursor::new(&*bytes))?;
+    if decoder.find_tag_unsigned(Tag::FillOrder)? != Some(LOWEST_BIT_FIRST) {
+        return Ok(bytes);
+    }
+    let mut numbers = |tag| decoder.find_tag_unsigned_vec::<usize>(tag).map(Option::unwrap_or_default);
+    let mut strips: Vec<_> =
+        numbers(Tag::StripOffsets)?.into_iter().zip(numbers(Tag::StripByteCounts)?).collect();
+    strips.sort_unstable();
+    // Strips may share their data, which must be reversed only once.
+    let mut done = 0;
+    for (start, length) in strips {
+        let end = start.saturating_add(length).max(done);
+        let strip = bytes.to_mut().get_mut(start.max(done)..end).unwrap_or_default();
+        strip.iter_mut().for_each(|byte| *byte = byte.reverse_bits());
+        done = end;
+    }
+    Ok(bytes)
+}
 
-    let image = match kind {
-        (BLACK_IS_ZERO, 2) => {
-            GrayAlphaImage::from_raw(width, height, samples(bytes)?).map(DynamicImage::from)
-        }
-        (PALETTE, 1) => {
-            let palette = decoder.get_tag_u16_vec(Tag::ColorMap)?;
-            let [red, green, blue] = palette.as_chunks::<256>().0 else { return Ok(None) };
-            // Old programs write levels up to 255, which libtiff also takes as such and not as black.
-            let shift = if palette.iter().all(|&level| level < 256) { 0 } else { 8 };
-            let colour =
-                |index: u8| [red, green, blue].map(|table| (table[usize::from(index)] >> shift) as u8);
-            let pixels = samples(&palette_as_grey(bytes))?.into_iter().flat_map(colour).collect();
-            RgbImage::from_raw(width, height, pixels).map(DynamicImage::from)
-        }
-        _ => None,
-    };
-    Ok(image.map(|mut image| {
-        image.apply_orientation(orientation.unwrap_or(Orientation::NoTransforms));
-        image
-    }))
+/// An 8-bit palette or grey-and-alpha TIFF.
+pub(super) struct RareKind {
+    width: u32,
+    height: u32,
+    palette: Option<[[u8; 3]; 256]>,
+    pub orientation: Orientation,
+}
+
+impl RareKind {
+    /// Reads the header. Gives `None` for any other kind.
+    pub fn of(bytes: &[u8]) -> Result<Option<Self>, ImageError> {
+        let mut decoder = Decoder::new(Cursor::new(bytes))?;
+        let (width, height) = decoder.dimensions()?;
+        check_size((width, height))?;
+        let mut number = |tag| decoder.find_tag_unsigned::<u16>(tag).map(|value| value.unwrap_or(1));
+        let orientation =
+            Orientation::from_exif(number(Tag::Orientation)? as u8).unwrap_or(Orientation::NoTransforms);
+        let palette = match (number(Tag::PhotometricInterpretation)?, number(Tag::SamplesPerPixel)?) {
+            (BLACK_IS_ZERO, 2) => None,
+            (PALETTE, 1) => {
+                let levels = decoder.get_tag_u16_vec(Tag::ColorMap)?;
+                let [red, green, blue] = levels.as_chunks::<256>().0 else { return Ok(None) };
+                // Old programs write levels up to 255, which libtiff also takes as such and not as black.
+                let shift = if levels.iter().all(|&level| level < 256) { 0 } else { 8 };
+                Some(std::array::from_fn(|index| {
+                    [red, green, blue].map(|table| (table[index] >> shift) as u8)
+                }))
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(Self { width, height, palette, orientation }))
+    }
+
+    /// The size of the decoded pixels, at most.
+    pub fn total_bytes(&self) -> u64 {
+        3 * u64::from(self.width) * u64::from(self.height)
+    }
+
+    pub fn decode(&self, bytes: &[u8]) -> Result<DynamicImage, ImageError> {
+        let image = match &self.palette {
+            None => {
+                GrayAlphaImage::from_raw(self.width, self.height, samples(bytes)?).map(DynamicImage::from)
+            }
+            Some(palette) => {
+                let indices = samples(&palette_as_grey(bytes))?.into_iter();
+                let pixels = indices.flat_map(|index| palette[usize::from(index)]).collect();
+                RgbImage::from_raw(self.width, self.height, pixels).map(DynamicImage::from)
+            }
+        };
+        image.ok_or_else(|| {
+            ImageError::Unsupported("a TIFF with under 8 bits and a palette or transparency".into())
+        })
+    }
 }
 
 fn samples(bytes: &[u8]) -> Result<Vec<u8>, ImageError> {

@@ -14,13 +14,20 @@ pub struct Point {
     pub y: f32,
 }
 
-/// The centres of both eyes, named as the viewer sees them.
+/// The centres of both eyes, named as the viewer sees them once the face is upright.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Eyes {
-    /// The eye on the left of the image.
+    /// The eye on the viewer's left.
     pub left: Point,
-    /// The eye on the right of the image.
+    /// The eye on the viewer's right.
     pub right: Point,
+}
+
+impl Eyes {
+    /// Both eyes under a map of the plane.
+    pub fn map(self, map: impl Fn(Point) -> Point) -> Self {
+        Self { left: map(self.left), right: map(self.right) }
+    }
 }
 
 /// An 8-bit grey or RGB image, row by row with its channels interleaved.
@@ -32,6 +39,9 @@ pub struct Image {
     channels: usize,
     #[serde(with = "serde_bytes")]
     pixels: Vec<u8>,
+    /// The width and height in the file, if its pixels were oblong and have been stretched.
+    #[serde(skip)]
+    file_size: Option<(usize, usize)>,
 }
 
 #[derive(Deserialize)]
@@ -54,7 +64,7 @@ impl TryFrom<Unchecked> for Image {
                 pixels.len()
             ));
         }
-        Ok(Self { width, height, channels, pixels })
+        Ok(Self { width, height, channels, pixels, file_size: None })
     }
 }
 
@@ -103,12 +113,7 @@ impl Image {
         let luma = |&[r, g, b]: &[u8; 3]| {
             ((19595 * u32::from(r) + 38470 * u32::from(g) + 7471 * u32::from(b) + 0x8000) >> 16) as u8
         };
-        Cow::Owned(Self::new(
-            self.width,
-            self.height,
-            1,
-            self.pixels.as_chunks().0.iter().map(luma).collect(),
-        ))
+        Cow::Owned(self.recoloured(1, self.pixels.as_chunks().0.iter().map(luma).collect()))
     }
 
     /// The image with three channels.
@@ -116,12 +121,33 @@ impl Image {
         if self.channels == 3 {
             return Cow::Borrowed(self);
         }
-        Cow::Owned(Self::new(
-            self.width,
-            self.height,
-            3,
-            self.pixels.iter().flat_map(|&grey| [grey; 3]).collect(),
-        ))
+        Cow::Owned(self.recoloured(3, self.pixels.iter().flat_map(|&grey| [grey; 3]).collect()))
+    }
+
+    /// The negative: white for black, and black for white.
+    pub fn inverted(&self) -> Self {
+        self.recoloured(self.channels, self.pixels.iter().map(|pixel| 255 - pixel).collect())
+    }
+
+    fn recoloured(&self, channels: usize, pixels: Vec<u8>) -> Self {
+        Self { file_size: self.file_size, ..Self::new(self.width, self.height, channels, pixels) }
+    }
+
+    /// Where a position in the file, as a manifest gives it, lies in this image.
+    ///
+    /// The two differ only if the file has oblong pixels, which reading made square.
+    pub fn position_from_file(&self, point: Point) -> Point {
+        self.file_size.map_or(point, |size| rescaled(point, size, (self.width, self.height)))
+    }
+
+    /// The reverse of [`Image::position_from_file`].
+    pub fn position_in_file(&self, point: Point) -> Point {
+        self.file_size.map_or(point, |size| rescaled(point, (self.width, self.height), size))
+    }
+
+    /// Resizes a file's image, and remembers the size that it had.
+    pub(crate) fn stretched(&self, width: usize, height: usize) -> Self {
+        Self { file_size: Some((self.width, self.height)), ..self.resize(width, height) }
     }
 
     /// A rectangle of the image. Panics if it reaches outside.
@@ -158,6 +184,11 @@ impl Image {
                 .expect("the pixels fill the frame");
         image::imageops::resize(&source, width as u32, height as u32, image::imageops::Triangle).into_raw()
     }
+}
+
+fn rescaled(point: Point, from: (usize, usize), to: (usize, usize)) -> Point {
+    let along = |position: f32, from, to| (position + 0.5) * to as f32 / from as f32 - 0.5;
+    Point { x: along(point.x, from.0, to.0), y: along(point.y, from.1, to.1) }
 }
 
 impl std::fmt::Debug for Image {

@@ -1,6 +1,6 @@
 use std::fs;
 
-use hfr_data::{DataSet, Entry, Error, Split, SubjectFrom, list};
+use hfr_data::{DataSet, Entry, Error, Split, SubjectFrom, check_stems, list};
 use tempfile::TempDir;
 
 /// A folder of empty files, which is all that listing needs.
@@ -146,5 +146,32 @@ fn fiducial_points_give_the_eyes() {
     for text in ["1 2\n3 4\n5 6\n7 8\n", "1 63 112\n2 137 112\n"] {
         fs::write(root.path().join("photos/b.dat"), text).unwrap();
         assert!(matches!(DataSet::open(&root, None), Err(Error::Fiducials { .. })), "{text}");
+    }
+}
+
+#[test]
+fn files_in_different_folders_share_a_subject_by_their_stem_only_if_asked() {
+    let root = folder(&["ann/1.jpg", "ann/1.png", "bob/1.jpg"]);
+    let listed = |paths: [&str; 2], from| list(&paths.map(|path| root.path().join(path)), from);
+    for paths in [["ann/1.jpg", "bob/1.jpg"], ["ann", "bob"]] {
+        assert!(matches!(listed(paths, None), Err(Error::StemsAlike { .. })));
+        let asked = listed(paths, Some(SubjectFrom::File)).unwrap();
+        assert!(asked.iter().all(|entry| entry.subject == "1" && !entry.named_by_stem));
+    }
+    assert_eq!(subjects(&listed(["ann/1.jpg", "bob/../ann/1.png"], None).unwrap()), ["1", "1"]);
+
+    let [one, other] = [(); 2].map(|()| open(&["photos/1.jpg", "sketches/1.jpg"], None).unwrap().entries);
+    assert!(check_stems(&one).is_ok());
+    assert!(matches!(check_stems(&[one, other].concat()), Err(Error::StemsAlike { .. })));
+}
+
+#[test]
+fn a_listed_data_set_has_a_folder_for_each_person_in_each_modality() {
+    let listed = |files| list(&[folder(files)], Some(SubjectFrom::Folder));
+    assert_eq!(subjects(&listed(&["photos/ann/1.jpg", "nir/ann/1.jpg"]).unwrap()), ["ann", "ann"]);
+    assert_eq!(subjects(&listed(&["test/Photos/ann/1.jpg", "test/swir/ann/1.jpg"]).unwrap()), ["ann", "ann"]);
+    for files in [&["ann/2019/1.jpg", "bob/2019/1.jpg"], &["photos/ann/2019/1.jpg", "photos/bob/2019/1.jpg"]]
+    {
+        assert!(matches!(listed(files), Err(Error::FoldersAlike { .. })));
     }
 }

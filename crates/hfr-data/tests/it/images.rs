@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use hfr_data::{Image, ImageError};
+use hfr_data::{Image, ImageError, Point};
 use proptest::prelude::*;
 
 fn fixture(name: &str) -> PathBuf {
@@ -56,6 +56,46 @@ fn a_thumbnail_does_not_pass_for_the_end_of_a_jpeg_and_a_trailer_does_no_harm() 
         Image::decode(&[&bytes[..], b"\xFF\xDA video"].concat()).unwrap(),
         Image::decode(&plain).unwrap()
     );
+}
+
+fn scan(name: &str) -> Result<Image, ImageError> {
+    Image::decode(&fs::read(fixture("../scans").join(name)).unwrap())
+}
+
+#[test]
+fn further_pages_and_frames_are_not_passed_over() {
+    assert!(matches!(scan("two-pages.tif"), Err(ImageError::SeveralPages { count: 2 })));
+    for name in ["animation.gif", "animation.png", "animation.webp"] {
+        assert!(matches!(scan(name), Err(ImageError::Animation)), "{name}");
+    }
+}
+
+#[test]
+fn oblong_pixels_become_square_and_positions_follow() {
+    let twin = Image::open(fixture("grey.png")).unwrap();
+    for name in ["oblong.tif", "oblong.png", "oblong.bmp", "oblong.jpg", "oblong-turned.png"] {
+        let image = scan(name).unwrap();
+        assert_eq!((image.width(), image.height()), (12, 16), "{name}");
+        assert!(image.pixels().iter().zip(twin.pixels()).all(|(a, b)| a.abs_diff(*b) <= 7), "{name}");
+        let (in_file, in_image) = (Point { x: 3.0, y: 2.0 }, Point { x: 3.0, y: 4.5 });
+        assert_eq!(image.rgb().position_from_file(in_file), in_image);
+        assert_eq!(image.position_in_file(in_image), in_file);
+    }
+}
+
+#[test]
+fn a_fax_is_read_in_either_bit_order() {
+    for name in ["dots-fill-order-1.tif", "dots-fill-order-2.tif"] {
+        assert_eq!(scan(name).unwrap(), scan("dots.png").unwrap(), "{name}");
+    }
+}
+
+#[test]
+fn a_hot_pixel_does_not_hide_the_depth_of_camera_data() {
+    let levels = (0..40_000).map(|index| if index == 7 { u16::MAX } else { index % 256 * 16 });
+    let bytes: Vec<u8> =
+        b"P5 200 200 65535 ".iter().copied().chain(levels.flat_map(u16::to_be_bytes)).collect();
+    assert_eq!(Image::decode(&bytes).unwrap().pixels()[5..9], [5, 6, 255, 8]);
 }
 
 #[test]

@@ -26,6 +26,7 @@ fn every_column_is_read() {
         split: Some(Split::Train),
         eyes: Some(Eyes { left: Point { x: 63.5, y: 112.0 }, right: Point { x: 137.0, y: 111.0 } }),
         attributes: [("sex".into(), "f".into())].into(),
+        ..Entry::default()
     };
     let second = Entry {
         path: "sketches/é.png".into(),
@@ -138,6 +139,45 @@ fn a_column_named_like_an_eye_comes_back() {
     assert_eq!(list(&[&manifest], None).unwrap(), entries);
 }
 
+#[test]
+fn a_workbook_is_told_to_become_csv() {
+    let folder = tempfile::tempdir().unwrap();
+    let is_workbook = |error| matches!(error, Error::Manifest { cause: ManifestError::Workbook, .. });
+    fs::write(folder.path().join("a.png"), "").unwrap();
+    for name in ["people.xlsx", "people.ODS", "people.xls", "renamed.csv", "Manifest.xlsx"] {
+        let path = folder.path().join(name);
+        fs::write(&path, b"PK\x03\x04").unwrap();
+        assert!(is_workbook(list(&[&path], None).unwrap_err()), "{name}");
+        assert!(is_workbook(DataSet::open(&path, None).unwrap_err()), "{name}");
+        assert_eq!(list(&[&folder], None).is_err_and(is_workbook), name == "Manifest.xlsx");
+    }
+}
+
+#[test]
+fn a_group_photo_has_a_row_for_each_person() {
+    let with = |row| read(format!("{CLEAN}photos/a b.jpg,{row}\n"));
+    assert_eq!(with("008,photos,train,263,112,337,111").unwrap().len(), 3);
+    for row in ["007,photos,train,263,112,337,111", "008,photos,train,63.5,112,137,111", "008,photos"] {
+        assert!(matches!(
+            with(row),
+            Err(Error::ManifestLine { cause: ManifestError::Contradiction { .. }, .. })
+        ));
+    }
+}
+
+#[test]
+fn a_column_says_that_a_face_is_upside_down_whatever_the_order_of_its_eyes() {
+    let header = "path,subject,modality,left_eye_x,left_eye_y,right_eye_x,right_eye_y,Upside down";
+    let left_x =
+        |cells| read(format!("{header}\na.png,a,photos,{cells}")).map(|rows| rows[0].eyes.unwrap().left.x);
+    for (cells, x) in
+        [("10,5,50,6,yes", 50.0), ("50,6,10,5,TRUE", 50.0), ("50,6,10,5,no", 10.0), ("50,6,10,5,", 10.0)]
+    {
+        assert_eq!(left_x(cells).unwrap(), x, "{cells}");
+    }
+    assert!(left_x("10,5,50,6,180").unwrap_err().to_string().contains("write yes or no"));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 64, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
@@ -151,6 +191,17 @@ proptest! {
             Ok(entries) => prop_assert!(entries.iter().all(|entry| !entry.subject.is_empty())),
             Err(error) => prop_assert!(!error.to_string().contains(char::is_control)),
         }
+    }
+
+    #[test]
+    fn any_turn_and_inversion_come_back(turn in -3.2f32..3.2, inverted: Option<bool>) {
+        let folder = tempfile::tempdir().unwrap();
+        let (manifest, path) = (folder.path().join("people.csv"), folder.path().join("a.png"));
+        let right = Point { x: 90.0 + 50.0 * turn.cos(), y: 90.0 + 50.0 * turn.sin() };
+        let eyes = Some(Eyes { left: Point { x: 90.0, y: 90.0 }, right });
+        let entries = [Entry { path, subject: "a".into(), eyes, inverted, ..Entry::default() }];
+        write_manifest(&manifest, &entries).unwrap();
+        prop_assert_eq!(list(&[&manifest], None).unwrap(), entries);
     }
 
     #[test]

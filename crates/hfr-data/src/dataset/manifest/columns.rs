@@ -14,6 +14,8 @@ pub(super) const SUBJECT: &str = "subject";
 pub(super) const MODALITY: &str = "modality";
 pub(super) const SPLIT: &str = "split";
 pub(super) const EYES: [&str; 4] = ["left_eye_x", "left_eye_y", "right_eye_x", "right_eye_y"];
+pub(super) const UPSIDE_DOWN: &str = "upside_down";
+pub(super) const INVERTED: &str = "inverted";
 
 /// Every entry keeps a copy of its columns' names.
 const MAX_NAME_LENGTH: usize = 256;
@@ -25,6 +27,8 @@ fn standard(cell: &str) -> Option<&'static str> {
         SUBJECT => SUBJECT,
         MODALITY => MODALITY,
         SPLIT => SPLIT,
+        "upsidedown" => UPSIDE_DOWN,
+        INVERTED => INVERTED,
         "lefteyex" | "eyeleftx" | "leftx" | "leyex" => EYES[0],
         "lefteyey" | "eyelefty" | "lefty" | "leyey" => EYES[1],
         "righteyex" | "eyerightx" | "rightx" | "reyex" => EYES[2],
@@ -55,6 +59,8 @@ pub(super) struct Columns {
     needs_modality: bool,
     split: Option<usize>,
     eyes: Option<[usize; 4]>,
+    upside_down: Option<usize>,
+    inverted: Option<usize>,
     others: Vec<(usize, String)>,
 }
 
@@ -88,6 +94,8 @@ impl Columns {
             needs_modality,
             split: find(SPLIT).ok(),
             eyes,
+            upside_down: find(UPSIDE_DOWN).ok(),
+            inverted: find(INVERTED).ok(),
             others,
         })
     }
@@ -108,31 +116,47 @@ impl Columns {
         };
         let split = self.split.map(cell).filter(|name| !name.is_empty());
         let split = split.map(|name| Split::named(name).ok_or_else(|| ManifestError::Split(name.into())));
+        let answer = |column: Option<usize>, name| yes_or_no(name, column.map_or("", cell));
+        let upside_down = answer(self.upside_down, UPSIDE_DOWN)?.unwrap_or_default();
         let width = sheet.cells().count();
         let others = self.others.iter().take_while(|(column, _)| *column < width);
         let others = others.filter(|(column, _)| !cell(*column).is_empty());
         Ok(Entry {
             path,
             subject,
+            named_by_stem: false,
             modality: label(modality).to_lowercase(),
             split: split.transpose()?,
-            eyes: self.eyes.map_or(Ok(None), |columns| eyes(columns.map(cell)))?,
+            eyes: self.eyes.map_or(Ok(None), |columns| eyes(columns.map(cell), upside_down))?,
+            inverted: answer(self.inverted, INVERTED)?,
             attributes: others.map(|(column, name)| (name.clone(), label(cell(*column)))).collect(),
         })
     }
 }
 
-fn eyes(texts: [&str; 4]) -> Result<Option<Eyes>, ManifestError> {
-    // R and pandas write missing values as words.
-    let missing = |text: &&str| ["", "na", "n/a", "nan"].iter().any(|word| text.eq_ignore_ascii_case(word));
-    if texts.iter().all(missing) {
+/// R and pandas write missing values as words.
+fn is_missing(text: &str) -> bool {
+    ["", "na", "n/a", "nan"].iter().any(|word| text.eq_ignore_ascii_case(word))
+}
+
+fn yes_or_no(column: &'static str, text: &str) -> Result<Option<bool>, ManifestError> {
+    match text.to_lowercase().as_str() {
+        "yes" | "y" | "true" | "1" => Ok(Some(true)),
+        "no" | "n" | "false" | "0" => Ok(Some(false)),
+        _ if is_missing(text) => Ok(None),
+        _ => Err(ManifestError::YesOrNo { column, value: text.into() }),
+    }
+}
+
+fn eyes(texts: [&str; 4], upside_down: bool) -> Result<Option<Eyes>, ManifestError> {
+    if texts.into_iter().all(is_missing) {
         return Ok(None);
     }
     let [a, b, c, d] = std::array::from_fn(|index| {
         let (column, text) = (EYES[index], texts[index]);
         coordinate(text).ok_or_else(|| ManifestError::Coordinate { column, value: text.into() })
     });
-    Ok(Some(annotated_eyes([a?, b?, c?, d?])))
+    Ok(Some(annotated_eyes([a?, b?, c?, d?], upside_down)))
 }
 
 /// A number with a decimal point or comma. `1,234` is refused, since its comma may mark thousands.

@@ -3,9 +3,9 @@
 use hfr_data::{Eyes, Image, Point};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
 use crate::similarity::{Similarity, at, distance};
 use crate::warp::warp;
+use crate::{Error, FaceLocation};
 
 /// Eyes closer than this, in pixels, are a slip, such as fractions of the image given in place of pixels.
 const MIN_EYE_DISTANCE: f32 = 3.0;
@@ -45,6 +45,13 @@ impl Frame {
     /// The longest side that a frame may have.
     pub const MAX_SIDE: usize = 4096;
 
+    /// The crop that ArcFace and most face networks since were trained on, with its eyes made level.
+    pub const ARCFACE: Self = Self {
+        width: 112,
+        height: 112,
+        eyes: Eyes { left: at(38.2946, 51.5989), right: at(73.5318, 51.5989) },
+    };
+
     /// Checks that the frame is of a sensible size and holds its eyes, the left one on the left.
     pub fn check(&self) -> Result<(), Error> {
         let usable = self.width.max(self.height) <= Self::MAX_SIDE
@@ -58,14 +65,21 @@ impl Frame {
     /// Large scans are averaged down without aliasing. Where the image ends, its edge is repeated.
     pub fn warp(&self, image: &Image, eyes: Eyes) -> Result<Image, Error> {
         self.check()?;
-        let (width, height) = (image.width(), image.height());
-        if !lie_apart_within(eyes, width, height) {
-            return Err(Error::Eyes { eyes, width, height });
-        }
+        let (width, height, eyes) = (image.width(), image.height(), eyes_in(image, eyes)?);
         if *self == (Self { width, height, eyes }) {
             return Ok(image.clone());
         }
         Ok(warp(image, Similarity::between(self.eyes, eyes), self.width, self.height))
+    }
+
+    /// Cuts a face from the image that it was located in, upright and dark on light.
+    ///
+    /// # Errors
+    ///
+    /// If the frame is unusable, or the eyes are not in the image.
+    pub fn cut(&self, image: &Image, location: &FaceLocation) -> Result<Image, Error> {
+        let face = self.warp(image, location.eyes)?;
+        Ok(if location.inverted { face.inverted() } else { face })
     }
 
     /// Brings an image that is aligned to the frame `from`, at any resolution, into this frame.
@@ -77,8 +91,15 @@ impl Frame {
             return Err(Error::NotFramed { width, height, frame: *from });
         }
         let scaled = |Point { x, y }| at(x * scale + (scale - 1.0) / 2.0, y * scale + (scale - 1.0) / 2.0);
-        self.warp(image, Eyes { left: scaled(from.eyes.left), right: scaled(from.eyes.right) })
+        self.warp(image, from.eyes.map(|eye| image.position_in_file(scaled(eye))))
     }
+}
+
+/// Where eyes that count the file's pixels lie in its image.
+fn eyes_in(image: &Image, eyes: Eyes) -> Result<Eyes, Error> {
+    let (width, height, found) =
+        (image.width(), image.height(), eyes.map(|eye| image.position_from_file(eye)));
+    lie_apart_within(found, width, height).then_some(found).ok_or(Error::Eyes { eyes, width, height })
 }
 
 fn lie_apart_within(eyes: Eyes, width: usize, height: usize) -> bool {

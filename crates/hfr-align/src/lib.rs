@@ -6,13 +6,15 @@
 mod detect;
 mod error;
 mod frame;
+mod location;
 mod similarity;
 mod warp;
 
-pub use detect::Detector;
+pub use detect::{Detector, Located};
 pub use error::Error;
 pub use frame::Frame;
-pub use hfr_data::{self, Eyes, Image};
+pub use hfr_data::{self, Eyes, Image, Point};
+pub use location::FaceLocation;
 
 /// This crate's source, which callers hash so that a cached result never outlives the code that made it.
 #[doc(hidden)]

@@ -10,7 +10,7 @@ use network::{GRAIN, Network};
 
 use crate::similarity::{Similarity, at, centroid, distance};
 use crate::warp::warp;
-use crate::{Error, Frame};
+use crate::{Error, FaceLocation, Frame};
 
 /// The looks taken until one finds a face: the image's longer side in the network's pixels, and the least
 /// margin around it. The first suits portraits, the second tight crops, the others a small face on a large page.
@@ -51,6 +51,15 @@ pub struct Detector {
     network: Network,
 }
 
+/// The face that an image is of.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Located {
+    /// Where it is.
+    pub face: FaceLocation,
+    /// How many smaller faces were seen beside it.
+    pub others: usize,
+}
+
 impl Detector {
     /// Loads the bytes of YuNet's ONNX file.
     pub fn new(onnx: &[u8]) -> Result<Self, Error> {
@@ -61,6 +70,27 @@ impl Detector {
     ///
     /// Colour is not looked at, so a photo and its grey copy give the same eyes.
     pub fn eyes(&self, image: &Image) -> Result<Eyes, Error> {
+        Ok(self.locate(image)?.face.eyes)
+    }
+
+    /// Every face, the largest first.
+    pub fn faces(&self, image: &Image) -> Result<Vec<FaceLocation>, Error> {
+        let (image, mut found) = (image.grey(), Vec::<FaceLocation>::new());
+        for (side, margin) in LOOKS {
+            for face in self.look(&image, side, margin)?.0 {
+                match self.examine(&image, face.landmarks) {
+                    Ok(face) if !found.iter().any(|other| other.is_same_face(&face)) => found.push(face),
+                    Ok(_) | Err(Error::NoFace) => {}
+                    Err(error) => return Err(error),
+                }
+            }
+        }
+        found.sort_by(|a, b| b.eye_distance().total_cmp(&a.eye_distance()));
+        Ok(found)
+    }
+
+    /// The clearly largest face.
+    pub fn locate(&self, image: &Image) -> Result<Located, Error> {
         let image = image.grey();
         let (mut unsure, mut verdict) = (None, Error::NoFace);
         let size = (image.width(), image.height());
@@ -70,7 +100,8 @@ impl Detector {
             let (faces, scale) = self.look(&image, side, margin)?;
             // An enlarged image shows nothing new.
             let sure = scale <= 1.0 || faces.iter().any(|face| face.width() >= SURE_WIDTH * scale);
-            match candidate::choose(&faces, size, |face| self.examine(&image, face.landmarks)) {
+            let chosen = candidate::choose(&faces, size, |face| self.examine(&image, face.landmarks));
+            match chosen.map(|face| Located { face, others: faces.len() - 1 }) {
                 Ok(eyes) if sure => return Ok(eyes),
                 Ok(eyes) => unsure = Some(eyes),
                 Err(Error::NoFace) => {}
@@ -100,7 +131,7 @@ impl Detector {
     }
 
     /// Pins down the eyes of a face roughly found. What shows no face in close-up was none.
-    fn examine(&self, image: &Image, mut landmarks: Landmarks) -> Result<Eyes, Error> {
+    fn examine(&self, image: &Image, mut landmarks: Landmarks) -> Result<FaceLocation, Error> {
         let mut eyes = fit(MEAN_LANDMARKS, landmarks, LANDMARK_WEIGHTS)?;
         for _ in 0..MAX_CLOSE_UPS {
             landmarks = self.close_up(image, eyes)?;
@@ -113,11 +144,10 @@ impl Detector {
         let with_eyes = |Eyes { left, right }, [_, _, nose, mouth_left, mouth_right]: Landmarks| {
             [left, right, nose, mouth_left, mouth_right]
         };
-        fit(
-            with_eyes(UNIT_EYES, MEAN_LANDMARKS),
-            with_eyes(pupil::refine(image, eyes), landmarks),
-            PUPIL_WEIGHTS,
-        )
+        let landmarks = with_eyes(pupil::refine(image, eyes), landmarks);
+        let eyes = fit(with_eyes(UNIT_EYES, MEAN_LANDMARKS), landmarks, PUPIL_WEIGHTS)?;
+        let in_file = |point| image.position_in_file(point);
+        Ok(FaceLocation { eyes: eyes.map(in_file), inverted: false })
     }
 
     /// The mean of the landmarks in an upright view of the face and in that view's mirror image.

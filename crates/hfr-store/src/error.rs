@@ -16,20 +16,18 @@ pub enum Error {
     NewerFormat { path: PathBuf, kind: &'static str, found: u32, supported: u32 },
     #[error("{path} is damaged ({cause}); restore it from a copy or make it again")]
     Damaged { path: PathBuf, cause: String },
-    #[error(
-        "cannot use the gallery {path}: {cause}; check its permissions and the free space, and try again"
-    )]
+    #[error("cannot use the gallery {path}: {cause}; {}", database_remedy(cause))]
     Database { path: PathBuf, cause: rusqlite::Error },
     #[error(
-        "the subjects were removed, but {path} may keep traces until it is rewritten ({cause}); free twice its size and repeat the command"
+        "the change was stored, but {path} may keep traces of the old templates until it is rewritten ({cause}); free twice its size and repeat the command"
     )]
     NotRewritten { path: PathBuf, cause: rusqlite::Error },
-    #[error("there is no gallery at {path}; make one with `hfr enroll GALLERY PATH... --model MODEL`")]
+    #[error("there is no gallery at {path}; make one with `hfr enroll GALLERY PATH...`")]
     NoGallery { path: PathBuf },
     #[error("{path} already holds other files; give the gallery a new or empty folder")]
     FolderInUse { path: PathBuf },
     #[error(
-        "the gallery {path} was enrolled with another model; leave the model out, or start a new gallery"
+        "the gallery {path} was enrolled with another model; leave the model out, or move the gallery to it with `hfr gallery rebuild`"
     )]
     OtherModel { path: PathBuf },
     #[error(
@@ -40,6 +38,16 @@ pub enum Error {
         "a template must hold {expected} finite values, and this one does not; use the gallery's own model"
     )]
     BadTemplate { expected: usize },
+    #[error("the gallery {path} was moved to another model while this command ran; run it again")]
+    Rebuilt { path: PathBuf },
+    #[error(
+        "{images} images of {path} have no template of the new model yet, so it keeps the old one; repeat the rebuild"
+    )]
+    RebuildUnfinished { path: PathBuf, images: usize },
+    #[error("{text:?} is not a condition: {cause}; write one as sex=f, age=20..35, age=20.. or age=..35")]
+    BadCondition { text: String, cause: &'static str },
+    #[error("the gallery has no column {name:?}; {}", column_remedy(present))]
+    NoSuchColumn { name: String, present: Vec<String> },
 }
 
 /// This crate's result type.
@@ -47,8 +55,28 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 fn io_remedy(cause: &io::Error) -> &'static str {
     match cause.kind() {
-        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "free some space and try again",
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
+            "free some space and try again"
+        }
         _ => "check the path and its permissions",
+    }
+}
+
+fn database_remedy(cause: &rusqlite::Error) -> &'static str {
+    use rusqlite::ErrorCode::{DatabaseBusy, DiskFull, SystemIoFailure};
+    match cause.sqlite_error_code() {
+        Some(DiskFull) => "free some space and try again",
+        // A quota or a limit on the size of files is reported so.
+        Some(SystemIoFailure) => "its disk may be full: free some space and try again",
+        Some(DatabaseBusy) => "try again when the other command has finished",
+        _ => "check its permissions",
+    }
+}
+
+fn column_remedy(present: &[String]) -> String {
+    match present {
+        [] => "enroll its images again from a manifest that has the column".into(),
+        _ => format!("its columns are {present:?}"),
     }
 }
 

@@ -10,11 +10,15 @@ mod error;
 mod gallery;
 mod key;
 mod memory;
+mod pooling;
 
 pub use atomic::{check_output, starts_with, write_atomically};
 pub use cache::{Cache, StageSize, Workspace};
 pub use container::{Checksum, Container};
 pub use error::{Error, Result};
-pub use gallery::{EnrolledImage, Gallery, Hit, NewImage, Subject};
+pub use gallery::{
+    Condition, Details, EnrolledImage, Enrollment, Gallery, Hit, NewImage, Selected, Staged, Stored, Subject,
+};
 pub use hfr_linalg::{self, Matrix};
 pub use key::Key;
+pub use pooling::pool;

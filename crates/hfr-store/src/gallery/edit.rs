@@ -1,114 +1,109 @@
-//! Adding images and removing subjects.
+//! Adding and replacing images.
 
-use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use super::images::to_bytes;
+use super::{Attempt, Details, Estimate, Gallery, NewImage};
+use crate::{Key, Result};
 
-use rusqlite::{OptionalExtension, params};
+/// An image to store, whether or not its subject has it already.
+#[derive(Debug, Clone, Copy)]
+pub struct Enrollment<'a> {
+    /// It takes the place of the subject's image with the same digest.
+    pub image: NewImage<'a>,
+    /// What else is known of it.
+    pub details: &'a Details,
+    /// The digests of other images of the subject that it replaces, such as what its file held before.
+    pub replaces: &'a [Key],
+}
 
-use super::{Attempt, Fault, Gallery, NewImage, image_checksum};
-use crate::{Error, Key, Result};
-
-/// Marks a removal whose rewrite has not finished, so that the next one finishes it.
-const REWRITE_DUE: &str = ".hfr-rewrite-due";
-
-/// Held while SQLite's temporary folder, of which a process has one, is a gallery's.
-static TEMPORARY_FOLDER: Mutex<()> = Mutex::new(());
+/// What storing an image came to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stored {
+    /// The subject did not have it.
+    Added,
+    /// Its template took the place of another.
+    Replaced,
+    /// The subject had its template, with another path or other details.
+    Updated,
+    /// The subject had it just so.
+    Held,
+}
 
 impl Gallery {
-    /// Stores images durably, all or none, and says for each whether it was new.
+    /// Stores images durably, all or none, and says for each whether it was new. It replaces nothing.
+    ///
+    /// # Errors
+    /// If a template does not fit, or the gallery cannot be written.
     pub fn add(&mut self, images: &[NewImage]) -> Result<Vec<bool>> {
         images.iter().try_for_each(|image| self.check_template(image.template))?;
-        self.writing(|| {
-            let (mut added, mut changed) = (Vec::new(), BTreeSet::new());
-            for image in images {
-                let is_new = self.insert_image(image)?;
+        self.writing(Estimate::WhenSmall, |changed| {
+            let add = |image: &NewImage| {
+                let is_new = self.stored_checksum(image.subject, &image.digest)?.is_none();
                 if is_new {
+                    self.write_image(image, &Details::default())?;
                     changed.insert(self.slot_for(image.subject)?);
                 }
-                added.push(is_new);
+                Ok(is_new)
+            };
+            images.iter().map(add).collect()
+        })
+    }
+
+    /// Stores or replaces images durably, all or none. Call [`Gallery::settle`] after the last batch.
+    ///
+    /// # Errors
+    /// If a template does not fit, or the gallery cannot be written.
+    pub fn put(&mut self, enrollments: &[Enrollment]) -> Result<Vec<Stored>> {
+        enrollments.iter().try_for_each(|enrollment| self.check_template(enrollment.image.template))?;
+        self.writing(Estimate::WhenGrown, |changed| {
+            let mut outcomes = Vec::new();
+            for enrollment in enrollments {
+                let outcome = self.put_one(enrollment)?;
+                if outcome != Stored::Held {
+                    changed.insert(self.slot_for(enrollment.image.subject)?);
+                }
+                outcomes.push(outcome);
             }
-            self.refresh_records(&changed)?;
-            Ok(added)
+            if outcomes.contains(&Stored::Replaced) {
+                self.mark_rewrite_due()?;
+            }
+            Ok(outcomes)
         })
     }
 
-    /// Whether `subject` already has the image with this digest.
-    pub fn holds(&self, subject: &str, digest: &Key) -> Result<bool> {
-        self.reading(|| {
-            let mut query =
-                self.database.prepare_cached("SELECT 1 FROM images WHERE subject = ? AND digest = ?")?;
-            Ok(query.exists(params![subject, digest.as_bytes()])?)
-        })
+    /// Does the work that batches leave for their end, and finishes any that was interrupted. It pools the
+    /// subjects anew if the gallery is small, erases every trace of replaced templates, and migrates format 1.
+    ///
+    /// # Errors
+    /// If the gallery cannot be written. All that was stored stays.
+    pub fn settle(&mut self) -> Result<()> {
+        let erases = self.is_rewrite_due();
+        let estimate = if erases { Estimate::Now } else { Estimate::WhenSmall };
+        self.writing(estimate, |_| Ok(self.rename_next_model()?))?;
+        if erases { self.rewrite() } else { Ok(()) }
     }
 
-    /// Erases subjects, all or none, leaving no trace in the gallery's files. Gives the number of images.
-    pub fn remove(&mut self, names: &[impl AsRef<str>]) -> Result<usize> {
-        let mut names: BTreeSet<&str> = names.iter().map(AsRef::as_ref).collect();
-        let mark = self.folder.join(REWRITE_DUE);
-        if mark.exists() {
-            self.rewrite(&mark)?;
-            tracing::info!("finished the rewrite that an earlier removal left undone");
-            // That removal took its subjects out, so repeating it does not name unknown ones.
-            names = self.reading(|| {
-                let held = names.iter().map(|&name| Ok(self.slot_of(name)?.map(|_| name)));
-                held.filter_map(Attempt::transpose).collect()
-            })?;
+    fn put_one(&self, Enrollment { image, details, replaces }: &Enrollment) -> Attempt<Stored> {
+        let mut outcome = match self.stored_checksum(image.subject, &image.digest)? {
+            None => Stored::Added,
+            Some(checksum) if checksum == image.checksum(details) => Stored::Held,
+            Some(_) if self.has_template(image)? => Stored::Updated,
+            Some(_) => Stored::Replaced,
+        };
+        for digest in replaces.iter().filter(|&&digest| digest != image.digest) {
+            if self.delete_image(image.subject, digest)? {
+                outcome = Stored::Replaced;
+            }
         }
-        let images = self.writing(|| {
-            let (mut images, mut changed) = (0, BTreeSet::new());
-            for name in names {
-                let unknown = || Fault::Other(Error::NoSuchSubject { name: name.to_owned() });
-                let (slot, last) = (self.slot_of(name)?.ok_or_else(unknown)?, self.slots()? - 1);
-                images += self.database.execute("DELETE FROM images WHERE subject = ?", [name])?;
-                self.database.execute("DELETE FROM subjects WHERE name = ?", [name])?;
-                self.database
-                    .execute("UPDATE subjects SET slot = ? WHERE slot = ?", [slot as i64, last as i64])?;
-                changed.extend([slot, last]);
-            }
-            self.refresh_records(&changed)?;
-            File::create(&mark).map_err(|cause| Fault::Other(Error::io("write", &mark)(cause)))?;
-            Ok(images)
-        })?;
-        self.rewrite(&mark).map(|()| images)
+        if outcome != Stored::Held {
+            self.unstage(image.subject, &image.digest)?;
+            self.write_image(image, details)?;
+        }
+        Ok(outcome)
     }
 
-    /// secure_delete zeroes the rows, but not copies that earlier page splits left in unused space.
-    fn rewrite(&self, mark: &Path) -> Result<()> {
-        let unfinished = |cause| Error::NotRewritten { path: self.folder.clone(), cause };
-        self.vacuum().map_err(unfinished)?;
-        // Another process's removal may have taken the mark already.
-        let _ = fs::remove_file(mark);
-        Ok(())
-    }
-
-    /// VACUUM works through a copy of every template. That belongs on the gallery's disk, since the system's
-    /// temporary folder may be small, or not encrypted.
-    fn vacuum(&self) -> rusqlite::Result<()> {
-        const SETTING: &str = "temp_store_directory";
-        let _turn = TEMPORARY_FOLDER.lock().unwrap_or_else(PoisonError::into_inner);
-        let before: Option<String> =
-            self.database.pragma_query_value(None, SETTING, |row| row.get(0)).optional()?;
-        // SQL cannot name a folder that is not Unicode.
-        self.database.pragma_update(None, SETTING, self.folder.to_str().unwrap_or_default())?;
-        let outcome = self.database.execute_batch("PRAGMA temp_store = FILE; VACUUM");
-        self.database.pragma_update(None, SETTING, before.unwrap_or_default())?;
-        outcome.and(self.database.execute_batch("PRAGMA temp_store = MEMORY"))
-    }
-
-    fn insert_image(&self, &NewImage { subject, path, digest, template }: &NewImage) -> Attempt<bool> {
-        let template: Vec<u8> = template.iter().flat_map(|value| value.to_le_bytes()).collect();
-        let checksum = image_checksum(subject, &digest, path, &template);
-        let mut insert = self
-            .database
-            .prepare_cached("INSERT INTO images VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING")?;
-        Ok(insert.execute(params![subject, digest.as_bytes(), path, checksum.as_bytes(), template])? == 1)
-    }
-
-    fn slot_of(&self, name: &str) -> Attempt<Option<usize>> {
-        let mut query = self.database.prepare_cached("SELECT slot FROM subjects WHERE name = ?")?;
-        Ok(query.query_row([name], |row| row.get::<_, u32>(0)).optional()?.map(|slot| slot as usize))
+    fn has_template(&self, image: &NewImage) -> Attempt<bool> {
+        let query = "SELECT count(*) FROM images WHERE subject = ? AND digest = ? AND template = ?";
+        Ok(self.count(query, (image.subject, image.digest.as_bytes(), to_bytes(image.template)))? > 0)
     }
 
     fn slot_for(&self, name: &str) -> Attempt<usize> {
@@ -116,9 +111,7 @@ impl Gallery {
             return Ok(slot);
         }
         let slot = self.slots()?;
-        self.database
-            .prepare_cached("INSERT INTO subjects VALUES (?, ?)")?
-            .execute(params![slot as i64, name])?;
+        self.database.prepare_cached("INSERT INTO subjects VALUES (?, ?)")?.execute((slot as i64, name))?;
         Ok(slot)
     }
 }

@@ -9,13 +9,13 @@ use rusqlite::{Connection, OpenFlags, params};
 
 use super::{Attempt, Fault, Gallery};
 use crate::atomic::{PARTIAL_PREFIX, lock, sync_folder, write_beside};
-use crate::{Checksum, Error, Result, write_atomically};
+use crate::{Checksum, Error, Key, Result, write_atomically};
 
 const DATABASE: &str = "gallery.sqlite";
 const MODEL: &str = "model.hfr";
 const LOCK: &str = ".hfr-lock";
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"HFRG");
-const FORMAT: u32 = 1;
+pub(super) const FORMAT: u32 = 2;
 
 /// Long enough to wait out another process's search or removal in a gallery of millions.
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -27,6 +27,9 @@ impl Gallery {
     }
 
     /// Opens an existing gallery.
+    ///
+    /// # Errors
+    /// If there is none, or it is damaged or of a newer format.
     pub fn open(folder: &Path) -> Result<Self> {
         if !Self::exists(folder) {
             return Err(Error::NoGallery { path: folder.to_owned() });
@@ -36,7 +39,8 @@ impl Gallery {
 
     /// Opens the gallery in `folder`, first making it with a copy of `model_file` if there is none.
     ///
-    /// It is an error if the gallery belongs to a model with another `checksum`.
+    /// # Errors
+    /// If the gallery belongs to a model with another `checksum`, or the folder holds other files.
     pub fn open_or_create(
         folder: &Path,
         model_file: &Path,
@@ -59,7 +63,23 @@ impl Gallery {
 
     /// The gallery's own copy of its model.
     pub fn model_file(&self) -> PathBuf {
-        self.folder.join(MODEL)
+        Some(self.next_model_file(&self.model))
+            .filter(|next| next.exists())
+            .unwrap_or(self.folder.join(MODEL))
+    }
+
+    /// Where a rebuild's model waits, so that the database's commit alone changes the gallery from one to the other.
+    pub(super) fn next_model_file(&self, checksum: &Checksum) -> PathBuf {
+        self.folder.join(format!("model-{:.16}.hfr", Key::from(*checksum)))
+    }
+
+    /// Gives the model of a committed rebuild its usual name.
+    pub(super) fn rename_next_model(&self) -> Result<()> {
+        let (next, usual) = (self.next_model_file(&self.model), self.folder.join(MODEL));
+        match fs::rename(next, &usual) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
+            renamed => renamed.and_then(|()| sync_folder(&self.folder)).map_err(Error::io("write", &usual)),
+        }
     }
 
     fn connect(folder: &Path) -> Attempt<Self> {
@@ -71,19 +91,39 @@ impl Gallery {
             "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA temp_store = MEMORY;
             PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON",
         )?;
-        if database.pragma_query_value(None, "application_id", |row| row.get::<_, i32>(0))? != APPLICATION_ID
-        {
-            return Err(Fault::Damage(format!("{DATABASE} is not an hfr gallery")));
-        }
-        let found = database.pragma_query_value(None, "user_version", |row| row.get(0))?;
-        if found > FORMAT {
-            let path = folder.to_owned();
-            return Err(Fault::Other(Error::NewerFormat { path, kind: "gallery", found, supported: FORMAT }));
-        }
-        let (model, dimensions): (Checksum, u32) =
-            database.query_row("SELECT checksum, dimensions FROM model", [], |row| row.try_into())?;
-        Ok(Self { folder: folder.to_owned(), database, model, dimensions: dimensions as usize })
+        let (format, model, dimensions) = header(&database, folder)?;
+        Ok(Self {
+            folder: folder.to_owned(),
+            database,
+            model,
+            dimensions,
+            format: format.into(),
+            pooling: None.into(),
+            data_version: (-1).into(),
+        })
     }
+}
+
+/// The database's format, its model's checksum and the length of its templates.
+pub(super) fn header(database: &Connection, folder: &Path) -> Attempt<(u32, Checksum, usize)> {
+    let id: i32 = database.pragma_query_value(None, "application_id", |row| row.get(0))?;
+    let found = database.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    if id != APPLICATION_ID || found == 0 {
+        return Err(Fault::Damage(format!("{DATABASE} is not an hfr gallery")));
+    }
+    if found > FORMAT {
+        return Err(
+            Error::NewerFormat { path: folder.into(), kind: "gallery", found, supported: FORMAT }.into()
+        );
+    }
+    let (model, dimensions): (Checksum, u32) =
+        database.query_row("SELECT checksum, dimensions FROM model", [], |row| row.try_into())?;
+    Ok((found, model, dimensions as usize))
+}
+
+pub(super) fn copy_model(from: &Path, to: &Path) -> Result<()> {
+    let mut model = File::open(from).map_err(Error::io("read", from))?;
+    write_atomically(to, |copy| io::copy(&mut model, copy).map(drop))
 }
 
 fn open_database(path: &Path) -> rusqlite::Result<Connection> {
@@ -109,15 +149,15 @@ fn create(folder: &Path, model_file: &Path, checksum: &Checksum, dimensions: usi
             fs::remove_file(entry.path()).map_err(Error::io("remove", &entry.path()))?;
         }
     }
-    let mut model = File::open(model_file).map_err(Error::io("read", model_file))?;
-    write_atomically(&folder.join(MODEL), |copy| io::copy(&mut model, copy).map(drop))?;
+    copy_model(model_file, &folder.join(MODEL))?;
     let path = folder.join(DATABASE);
     let partial = write_beside(&path, |_| Ok(())).map_err(Error::io("write", &path))?;
     let lay_out = || -> Attempt<()> {
         let database = open_database(partial.path())?;
         database.execute_batch(&format!(
-            "PRAGMA fullfsync = ON; PRAGMA page_size = 32768; BEGIN; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; {}",
-            include_str!("schema.sql")
+            "PRAGMA fullfsync = ON; PRAGMA page_size = 32768; BEGIN; PRAGMA application_id = {APPLICATION_ID}; {}{}",
+            include_str!("format-1.sql"),
+            include_str!("format-2.sql")
         ))?;
         database.execute("INSERT INTO model VALUES (?, ?)", params![checksum, dimensions as i64])?;
         Ok(database.execute_batch("COMMIT")?)

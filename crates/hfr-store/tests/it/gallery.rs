@@ -7,37 +7,10 @@ use hfr_store::{Error, Gallery, Key, NewImage};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-const DIMENSIONS: usize = 24;
-
-fn gallery_in(folder: &Path) -> Gallery {
-    let model = folder.join("trained.hfr");
-    fs::write(&model, "model").unwrap();
-    Gallery::open_or_create(&folder.join("gallery"), &model, &[1; 32], DIMENSIONS).unwrap()
-}
-
-fn template(seed: u64) -> Vec<f32> {
-    let mut random = ChaCha8Rng::seed_from_u64(seed);
-    (0..DIMENSIONS).map(|_| random.random_range(-1.0..1.0)).collect()
-}
-
-fn add(gallery: &mut Gallery, images: &[(String, u64)]) -> Vec<bool> {
-    let templates: Vec<_> = images.iter().map(|&(_, seed)| template(seed)).collect();
-    let images = images.iter().zip(&templates);
-    let images = images.map(|((subject, seed), template)| NewImage {
-        subject,
-        path: "a.png",
-        digest: Key::of(seed),
-        template,
-    });
-    gallery.add(&images.collect::<Vec<_>>()).unwrap()
-}
-
-fn people(range: std::ops::Range<u64>) -> Vec<(String, u64)> {
-    range.map(|seed| (format!("person-{seed:04}"), seed)).collect()
-}
+use crate::{DIMENSIONS, add, assert_ranks_as_pooled, gallery_in, on_disk, people, template};
 
 #[test]
-fn searches_equal_scoring_every_mean_after_any_additions_and_removals() {
+fn searches_equal_scoring_every_pooled_template_after_any_additions_and_removals() {
     let folder = tempfile::tempdir().unwrap();
     let (mut gallery, mut random) = (gallery_in(folder.path()), ChaCha8Rng::seed_from_u64(0));
     let mut expected = BTreeMap::<String, Vec<u64>>::new();
@@ -50,16 +23,7 @@ fn searches_equal_scoring_every_mean_after_any_additions_and_removals() {
         gallery.remove(&removed).unwrap();
         expected.retain(|subject, _| !removed.contains(subject));
 
-        let probe = template(10_000 + round);
-        let score = |seed: &u64| template(*seed).iter().zip(&probe).map(|(a, b)| a * b).sum::<f32>();
-        let mean = |seeds: &[u64]| seeds.iter().map(score).sum::<f32>() / seeds.len() as f32;
-        let mut scores: Vec<_> = expected.iter().map(|(subject, seeds)| (subject, mean(seeds))).collect();
-        scores.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let hits = gallery.search(&Matrix::from_rows([&probe]), 10).unwrap().remove(0);
-        assert_eq!(hits.len(), 10);
-        for (hit, (subject, score)) in hits.iter().zip(scores) {
-            assert!(hit.subject.name == *subject && (hit.score - score).abs() < 1e-4);
-        }
+        assert_ranks_as_pooled(&gallery, &expected);
         assert_eq!(gallery.check().unwrap(), (expected.len(), expected.values().map(Vec::len).sum()));
     }
 }
@@ -82,13 +46,8 @@ fn removal_leaves_no_trace_on_disk_and_is_all_or_nothing() {
     let mut gallery = gallery_in(folder.path());
     add(&mut gallery, &people(0..600));
     assert!(matches!(gallery.remove(&["person-0001", "typo"]), Err(Error::NoSuchSubject { .. })));
-    let on_disk = |needle: &[u8]| {
-        let files = fs::read_dir(folder.path().join("gallery")).unwrap();
-        files
-            .map(|file| fs::read(file.unwrap().path()).unwrap())
-            .any(|bytes| bytes.windows(needle.len()).any(|run| run == needle))
-    };
-    let vector: Vec<u8> = template(1).iter().flat_map(|value| value.to_le_bytes()).collect();
+    let on_disk = |needle: &[u8]| on_disk(folder.path(), needle);
+    let vector = crate::bytes(&template(1));
     assert!(on_disk(b"person-0001") && on_disk(&vector));
     gallery.remove(&["person-0001"]).unwrap();
     assert!(!on_disk(b"person-0001") && !on_disk(&vector));
@@ -155,7 +114,7 @@ fn damage_is_reported() {
         assert!(matches!(searched, Err(Error::Damaged { .. })), "{searched:?}");
     }
     let mut newer = whole;
-    newer[63] = 2;
+    newer[63] = 3;
     fs::write(&file, newer).unwrap();
     assert!(matches!(Gallery::open(&gallery), Err(Error::NewerFormat { .. })));
 }

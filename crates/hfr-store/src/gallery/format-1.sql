@@ -4,7 +4,7 @@ CREATE TABLE subjects (
     name TEXT NOT NULL UNIQUE
 );
 
--- A template is little-endian f32s. The checksum covers the other four columns.
+-- A template is little-endian f32s. The checksum covers the other columns.
 CREATE TABLE images (
     subject TEXT NOT NULL,
     digest BLOB NOT NULL,
@@ -14,7 +14,7 @@ CREATE TABLE images (
     UNIQUE (subject, digest)
 );
 
--- The compact records of the subjects' mean templates, a run of slots to each row.
+-- The compact records of the subjects' templates, a run of slots to each row.
 CREATE TABLE blocks (
     block INTEGER PRIMARY KEY,
     checksum BLOB NOT NULL,

@@ -10,9 +10,6 @@ use crate::store;
 /// The name of the static library.
 pub const LIBRARY: &str = "hfr_tch";
 
-/// Never `torch`, which does not load without all of CUDA's libraries.
-pub const NEEDS: [&str; 2] = ["torch_cpu", "c10"];
-
 const TORCH_SYS: &str = "torch-sys-0.24.0";
 const FILES: [&str; 2] = ["torch_api.cpp", "torch_api_generated.cpp"];
 
@@ -42,7 +39,7 @@ pub fn compile(libtorch: &Path) -> Result<PathBuf, String> {
 
 /// Cargo does not tell a build script where a dependency lies, but has unpacked it by now: in a
 /// registry's folder, or in a vendor folder that holds this crate or stands beside its workspace.
-pub fn package() -> Result<PathBuf, String> {
+fn package() -> Result<PathBuf, String> {
     let cargo_home =
         env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(dirs::home_dir()?.join(".cargo")));
     let registries = cargo_home.and_then(|home| fs::read_dir(home.join("registry/src")).ok());

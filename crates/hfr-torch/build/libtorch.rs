@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::store;
+use crate::{platform, store};
 
 /// The release that tch binds.
 pub const VERSION: &str = "2.11.0";
@@ -16,22 +16,53 @@ const CPU_COMPANIONS: [&str; 2] = ["nvidia-cuda-runtime==13.0.96", "nvidia-cuda-
 const UNUSED_ON_CPU: [&str; 4] =
     ["libtorch.so", "libtorch_cuda.so", "libtorch_cuda_linalg.so", "libtorch_python.so"];
 
-const OWN_COPY: &str = "or set LIBTORCH to the folder of a libtorch";
+/// The wheel is never imported, so any Python may install the one for this version.
+const WHEEL_PYTHON: [&str; 3] = ["--python-version=3.11", "--implementation=cp", "--abi=cp311"];
+
+const OTHER_WAYS: &str = "build hfr without libtorch (`--no-default-features --features cli`), or set LIBTORCH to \
+                          the folder of a libtorch";
 
 /// Returns the folder that holds libtorch's `include` and `lib`.
 pub fn obtain() -> Result<PathBuf, String> {
     if let Some(folder) = store::variable("LIBTORCH") {
         return checked(folder.into());
     }
-    let name = |flavour| format!("libtorch-{VERSION}-{}-{flavour}", store::target("ARCH"));
+    let [os, arch, c_library] = ["OS", "ARCH", "ENV"].map(store::target);
+    if !platform::has_wheel([&os, &arch, &c_library]) {
+        return Err(format!("PyTorch has no wheel for {os} {arch} {c_library}: {OTHER_WAYS} {VERSION}"));
+    }
+    let name = |flavour| format!("libtorch-{VERSION}-{arch}-{flavour}");
     let cuda = match store::variable("HFR_CUDA") {
-        None => has_nvidia_driver() || store::path(&name("cuda"))?.exists(),
-        Some(value) if value == "1" => true,
+        None => store::path(&name("cuda"))?.exists() || has_suitable_gpu(),
+        Some(value) if value == "1" && os == "linux" => true,
+        Some(value) if value == "1" => {
+            return Err(format!(
+                "PyTorch's wheel for {os} has no CUDA: unset HFR_CUDA, or set LIBTORCH to a CUDA build of libtorch {VERSION}"
+            ));
+        }
         Some(value) if value == "0" => false,
         Some(value) => return Err(format!("HFR_CUDA is {value:?}: set it to 1 or 0, or unset it")),
     };
     let folder = store::folder(&name(if cuda { "cuda" } else { "cpu" }), |folder| install(folder, cuda))?;
     Ok(folder.join("torch"))
+}
+
+/// Spares a machine the gigabytes of a CUDA that it cannot run.
+fn has_suitable_gpu() -> bool {
+    if !has_nvidia_driver() {
+        return false;
+    }
+    let query = |field: &str| {
+        let output =
+            Command::new("nvidia-smi").arg(format!("--query-gpu={field}")).arg("--format=csv").output();
+        output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default()
+    };
+    let Some(obstacle) = platform::cuda_13_obstacle(query) else { return true };
+    println!(
+        "cargo::warning={obstacle}, so libtorch will use the CPU. For the GPU, install PyTorch {VERSION} for CUDA 12.6 \
+         and set LIBTORCH to its `torch` folder: see hfr-torch's README"
+    );
+    false
 }
 
 fn has_nvidia_driver() -> bool {
@@ -62,7 +93,7 @@ fn install(folder: &Path, cuda: bool) -> Result<(), String> {
         command
     };
     let no_pip = format!(
-        "libtorch is installed with pip, but `{python} -m pip` does not run: install Python 3.10 or later with pip, {OWN_COPY} {VERSION}"
+        "libtorch is installed with pip, but `{python} -m pip` does not run: install Python with pip, {OTHER_WAYS} {VERSION}"
     );
     if !pip().arg("--version").output().is_ok_and(|output| output.status.success()) {
         return Err(no_pip);
@@ -70,6 +101,7 @@ fn install(folder: &Path, cuda: bool) -> Result<(), String> {
     let mut command = pip();
     command.args(["install", "--quiet", "--no-input", "--no-user", "--no-compile", "--only-binary=:all:"]);
     command.arg("--disable-pip-version-check").arg("--target").arg(folder).arg(format!("torch=={VERSION}"));
+    command.args(WHEEL_PYTHON);
     // pip unpacks gigabytes, more than the system's temporary folder may hold.
     command.env("TMPDIR", folder);
     if !cuda {
@@ -83,8 +115,8 @@ fn install(folder: &Path, cuda: bool) -> Result<(), String> {
         let log = String::from_utf8_lossy(&output.stderr);
         let cause = log.lines().rfind(|line| line.starts_with("ERROR")).or(log.lines().last());
         return Err(format!(
-            "pip could not install torch {VERSION} ({}): check the network, pip's index, free space and that Python \
-             is 3.10 or later, {OWN_COPY} {VERSION}",
+            "pip could not install torch {VERSION} ({}): check the network, pip's index, free space and that a Linux \
+             has glibc 2.28 or later; else {OTHER_WAYS} {VERSION}",
             cause.unwrap_or("it gave no reason")
         ));
     }

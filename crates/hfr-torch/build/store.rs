@@ -2,9 +2,13 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
-use std::{env, io};
+use std::{env, io, process};
+
+/// The file that marks a folder as whole.
+const STAMP: &str = "complete";
 
 /// A variable that the user may set. An empty one counts as unset.
 pub fn variable(name: &str) -> Option<OsString> {
@@ -24,40 +28,52 @@ pub fn path(name: &str) -> Result<PathBuf, String> {
     Ok(data.join("hfr").join(name))
 }
 
-/// Returns the folder `name`, which `fill` makes under a lock if it is missing. It gets its name
-/// only when whole, so an interrupted build leaves nothing that a later one would trust.
+/// Returns the folder `name`, which `fill` makes if it is missing.
 pub fn folder(name: &str, fill: impl FnOnce(&Path) -> Result<(), String>) -> Result<PathBuf, String> {
     let whole = path(name)?;
-    let stamp = whole.join("complete");
-    println!("cargo::rerun-if-changed={}", stamp.display());
-    if stamp.exists() {
-        return Ok(whole);
+    println!("cargo::rerun-if-changed={}", whole.join(STAMP).display());
+    make(&whole, File::lock, fill).map(|()| whole)
+}
+
+/// The folder gets its name only when whole, so an interrupted build leaves nothing that a later one would trust.
+///
+/// The lock only saves work: on a file system without locks, each build fills a folder of its own and the first wins.
+pub fn make(
+    whole: &Path,
+    lock: impl FnOnce(&File) -> io::Result<()>,
+    fill: impl FnOnce(&Path) -> Result<(), String>,
+) -> Result<(), String> {
+    let is_made = || whole.join(STAMP).exists();
+    if is_made() {
+        return Ok(());
     }
     let unwritable = |cause: io::Error| {
         format!(
-            "cannot write {}: {cause}; free some space, or set XDG_DATA_HOME to another folder",
+            "cannot write {}: {cause}; mend that, or set XDG_DATA_HOME to another folder",
             whole.display()
         )
     };
-    fs::create_dir_all(path("")?).map_err(unwritable)?;
-    let lock = File::create(path(&format!("{name}.lock"))?).map_err(unwritable)?;
-    lock.lock().map_err(unwritable)?;
-    if stamp.exists() {
-        return Ok(whole);
+    whole.parent().map_or(Ok(()), fs::create_dir_all).map_err(unwritable)?;
+    let lock_file = File::create(whole.with_added_extension("lock")).map_err(unwritable)?;
+    let partial = whole.with_added_extension(match lock(&lock_file) {
+        Ok(()) => "partial".into(),
+        // Machines that share the folder may share a process number too.
+        Err(_) => format!("partial-{:x}", RandomState::new().hash_one(process::id())),
+    });
+    if is_made() {
+        return Ok(());
     }
-    let partial = path(&format!("{name}.partial"))?;
-    for leftover in [&partial, &whole].into_iter().filter(|folder| folder.exists()) {
+    for leftover in [&partial, whole].into_iter().filter(|folder| folder.exists()) {
         fs::remove_dir_all(leftover).map_err(unwritable)?;
     }
     fs::create_dir(&partial).map_err(unwritable)?;
-    if let Err(cause) = fill(&partial) {
-        fs::remove_dir_all(&partial).ok();
-        return Err(cause);
-    }
-    // Cargo would build again for a stamp younger than this run; it should only for a missing one.
-    File::create(partial.join("complete"))
-        .and_then(|stamp| stamp.set_modified(SystemTime::now() - Duration::from_secs(365 * 24 * 3600)))
-        .and_then(|()| fs::rename(&partial, &whole))
-        .map_err(unwritable)?;
-    Ok(whole)
+    let made = fill(&partial).and_then(|()| {
+        // Cargo would build again for a stamp younger than this run; it should only for a missing one.
+        File::create(partial.join(STAMP))
+            .and_then(|stamp| stamp.set_modified(SystemTime::now() - Duration::from_secs(365 * 24 * 3600)))
+            .and_then(|()| fs::rename(&partial, whole))
+            .map_err(unwritable)
+    });
+    fs::remove_dir_all(&partial).ok();
+    if is_made() { Ok(()) } else { made }
 }

@@ -23,6 +23,10 @@ pub enum DeviceChoice {
 
 impl DeviceChoice {
     /// Finds the device and logs which it is.
+    ///
+    /// # Errors
+    ///
+    /// If the choice is CUDA and CUDA does not work.
     pub fn resolve(self) -> Result<Device, Error> {
         cuda::load();
         let device = match self {

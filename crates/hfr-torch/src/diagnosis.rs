@@ -20,8 +20,11 @@ pub struct Diagnosis {
 }
 
 /// Describes the set-up, after a small computation on the CPU and on the first GPU, if any.
+///
+/// # Errors
+///
+/// If the computation fails on the CPU.
 pub fn diagnose() -> Result<Diagnosis, Error> {
-    library::load().map_err(Error::Missing)?;
     let gpus = cuda::gpus();
     library::try_out(Device::Cpu).map_err(Error::Broken)?;
     Ok(Diagnosis { version: library::VERSION, folder: library::folder(), gpus })

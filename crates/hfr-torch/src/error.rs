@@ -12,9 +12,6 @@ pub enum Error {
     /// CUDA was asked for and is not to be had.
     #[error("cannot use CUDA: {0}; or choose the device cpu")]
     Cuda(#[from] NoCuda),
-    /// libtorch is not where the build left it.
-    #[error("{0}")]
-    Missing(String),
     /// libtorch loaded but does not compute.
     #[error("libtorch fails a small computation on the CPU ({0}): install it again")]
     Broken(String),

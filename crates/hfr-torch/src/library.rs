@@ -7,22 +7,6 @@ use tch::{Device, Kind, TchError, Tensor};
 /// The release that tch binds.
 pub(crate) const VERSION: &str = "2.11.0";
 
-/// Loads libtorch now, where the build has put that off until the first call of tch.
-pub(crate) fn load() -> Result<(), String> {
-    #[cfg(deferred)]
-    {
-        unsafe extern "C" {
-            safe fn hfr_torch_load() -> *const std::ffi::c_char;
-        }
-        let failure = hfr_torch_load();
-        if !failure.is_null() {
-            // SAFETY: the loader's message is a C string that never changes again.
-            return Err(unsafe { std::ffi::CStr::from_ptr(failure) }.to_string_lossy().into_owned());
-        }
-    }
-    Ok(())
-}
-
 /// Asks the loader, since `LD_LIBRARY_PATH` may have overruled the folder known when building.
 #[cfg(unix)]
 pub(crate) fn folder() -> Option<PathBuf> {

@@ -1,4 +1,7 @@
+use std::fmt::Display;
 use std::path::PathBuf;
+
+use hfr_base::OutOfRange;
 
 /// Why features could not be extracted or reduced.
 #[derive(Debug, thiserror::Error)]
@@ -99,15 +102,8 @@ pub enum Error {
 /// This crate's result type.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Refuses a setting outside `range`, or one that is NaN.
-pub(crate) fn check_range<T: PartialOrd + std::fmt::Display>(
-    name: &'static str,
-    value: T,
-    range: std::ops::RangeInclusive<T>,
-) -> Result<()> {
-    if range.contains(&value) {
-        return Ok(());
+impl<T: Display> From<OutOfRange<T>> for Error {
+    fn from(OutOfRange { name, value, least, most }: OutOfRange<T>) -> Self {
+        Self::Parameter { name, value: value.to_string(), allowed: format!("from {least} to {most}") }
     }
-    let allowed = format!("from {} to {}", range.start(), range.end());
-    Err(Error::Parameter { name, value: value.to_string(), allowed })
 }

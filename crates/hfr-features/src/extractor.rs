@@ -1,10 +1,10 @@
 //! The trait that every extractor implements.
 
+use hfr_base::check_range;
 use hfr_data::Image;
 use hfr_linalg::Matrix;
 use rayon::prelude::*;
 
-use crate::error::check_range;
 use crate::{Error, Result};
 
 /// The longest side accepted, in pixels. Aligned faces have a few hundred.

@@ -1,10 +1,10 @@
 //! Normalised pixels, the input of dictionary learning.
 
+use hfr_base::check_range;
 use hfr_data::Image;
 use hfr_linalg::Matrix;
 use serde::{Deserialize, Serialize};
 
-use crate::error::check_range;
 use crate::extractor::{common_size, describe_each};
 use crate::normalise::{unit_length, zero_mean};
 use crate::{Error, Extractor, Result};

@@ -1,10 +1,10 @@
 //! The PCA stage between an extractor and a matcher.
 
+use hfr_base::check_range;
 use hfr_linalg::{Matrix, Pca};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::error::check_range;
 use crate::extractor::check_finite;
 use crate::normalise::unit_length;
 use crate::{Error, Result};

@@ -1,10 +1,11 @@
 use std::ops::RangeInclusive;
 
+use hfr_base::check_range;
 use hfr_linalg::{Centring, DictionaryParams, Lasso, Matrix, Real, Threads, gram};
 use serde::{Deserialize, Serialize};
 
 use crate::distance::Side;
-use crate::error::{Error, Result, check_range};
+use crate::error::{Error, Result};
 
 const LAMBDAS: RangeInclusive<f64> = 1e-5..=100.0;
 

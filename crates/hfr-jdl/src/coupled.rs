@@ -1,3 +1,4 @@
+use hfr_base::check_range;
 use hfr_linalg::{
     Centring, DictionaryParams, Lasso, Matrix, Span, Threads, add_scaled, dot, gram, multiply, multiply_into,
     solve_positive_definite, update_dictionary,
@@ -6,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::coder::{Coder, check_used, learning, penalty};
 use crate::distance::{Distance, Side, impl_matching};
-use crate::error::{Error, Result, check_range};
+use crate::error::{Error, Result};
 
 /// Coupled dictionary learning, after Huang and Wang (ICCV 2013).
 ///

@@ -1,4 +1,4 @@
-use std::ops::RangeInclusive;
+use hfr_base::OutOfRange;
 
 /// Why a model could not be fitted or applied.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -57,9 +57,8 @@ pub enum Error {
 /// This crate's result type.
 pub type Result<T> = std::result::Result<T, Error>;
 
-pub(crate) fn check_range(name: &'static str, value: f64, range: RangeInclusive<f64>) -> Result<()> {
-    if range.contains(&value) {
-        return Ok(());
+impl From<OutOfRange<f64>> for Error {
+    fn from(OutOfRange { name, value, least, most }: OutOfRange<f64>) -> Self {
+        Self::Parameter { name, value, least, most }
     }
-    Err(Error::Parameter { name, value, least: *range.start(), most: *range.end() })
 }

@@ -1,3 +1,4 @@
+use hfr_base::check_range;
 use hfr_linalg::{Centring, Matrix, Threads, View, multiply};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -6,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::coder::{Coder, check_used, learning};
 use crate::distance::{Distance, Side, impl_matching};
-use crate::error::{Error, Result, check_range};
+use crate::error::{Error, Result};
 
 /// The most values in one image's concatenated codes.
 const LONGEST_CODE: usize = 1 << 20;
@@ -146,7 +147,7 @@ impl Grid {
             return Err(Error::NotImages { found: images.cols(), width: self.width, height: self.height });
         }
         check_range("patch", self.patch as f64, 1.0..=self.width.min(self.height) as f64)?;
-        check_range("overlap", self.overlap as f64, 0.0..=(self.patch - 1) as f64)
+        Ok(check_range("overlap", self.overlap as f64, 0.0..=(self.patch - 1) as f64)?)
     }
 
     fn area(&self) -> usize {

@@ -26,7 +26,7 @@ pub enum Error {
 
 /// A file could not be written.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot write {path:?}: {cause}; check the path, its permissions and the free space")]
+#[error("cannot write {path:?}: {cause}; {}", hfr_base::io_remedy(cause))]
 pub struct WriteError {
     /// What was being written.
     pub path: PathBuf,

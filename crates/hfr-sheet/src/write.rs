@@ -1,10 +1,8 @@
 //! Tables as text, and text as files.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use hfr_base::write_beside;
 
 use crate::{WriteError, is_formula};
 
@@ -26,25 +24,12 @@ pub fn write_whole(files: &[(PathBuf, String)]) -> Result<(), WriteError> {
     for (path, text) in files {
         // A link is written through, not replaced.
         let path = path.canonicalize().unwrap_or(path.clone());
-        staged.push((stage(&path, text).map_err(|cause| unwritten(&path, cause))?, path));
+        let partial = write_beside(&path, |file| file.write_all(text.as_bytes()))
+            .and_then(|partial| partial.as_file().sync_all().map(|()| partial));
+        staged.push((partial.map_err(|cause| unwritten(&path, cause))?, path));
     }
     for (partial, path) in staged {
         partial.persist(&path).map_err(|failure| unwritten(&path, failure.error))?;
     }
     Ok(())
-}
-
-/// A file beside `path` that is deleted unless it is persisted.
-fn stage(path: &Path, text: &str) -> io::Result<NamedTempFile> {
-    // tempfile's own files would ignore the user's umask.
-    let create = |name: &Path| File::create_new(name);
-    let folder = Path::new(".").join(path).with_file_name("");
-    let mut partial = tempfile::Builder::new().prefix(".hfr-partial-").make_in(folder, create)?;
-    if let Ok(earlier) = fs::metadata(path) {
-        // Some file systems have no permissions to set.
-        partial.as_file().set_permissions(earlier.permissions()).ok();
-    }
-    partial.as_file_mut().write_all(text.as_bytes())?;
-    partial.as_file().sync_all()?;
-    Ok(partial)
 }

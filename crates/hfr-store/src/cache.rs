@@ -2,12 +2,13 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use hfr_base::write_beside;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
 
-use crate::atomic::{lock, write_beside};
+use crate::atomic::open_lock_file;
 use crate::memory::Memory;
 use crate::{Container, Error, Key, Result};
 
@@ -86,7 +87,6 @@ impl Cache {
             memory.put(key.and(stage), value);
         }
         let Some(path) = self.entry(stage, key) else { return Ok(()) };
-        // Its folder is made here so that it is not synced either.
         (path.parent().map_or(Ok(()), fs::create_dir_all))
             .and_then(|()| write_beside(&path, |file| ENTRY.write(file, &(key, value))))
             .and_then(|partial| Ok(partial.persist(&path).map(drop)?))
@@ -131,7 +131,10 @@ impl Cache {
     pub fn workspace(&self, key: &Key) -> Result<Option<Workspace>> {
         let Some(root) = &self.root else { return Ok(None) };
         let path = root.join("checkpoints").join(format!("{key:.16}"));
-        Ok(Some(Workspace { _lock: lock(&path.join("lock"))?, path }))
+        let lock = open_lock_file(&path.join("lock"))?;
+        // Checkpoints are replaced atomically, so on a file system without locks work is only repeated.
+        lock.lock().ok();
+        Ok(Some(Workspace { _lock: lock, path }))
     }
 
     /// The size of each stage, by name.

@@ -1,6 +1,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use hfr_base::io_remedy;
+
 /// Why something could not be stored or read back.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -8,6 +10,10 @@ use std::path::{Path, PathBuf};
 pub enum Error {
     #[error("cannot {action} {path}: {cause}; {}", io_remedy(cause))]
     Io { action: &'static str, path: PathBuf, cause: io::Error },
+    #[error(
+        "cannot lock {path}: {cause}; use a folder on a file system with file locks, such as a local disk"
+    )]
+    NoLocks { path: PathBuf, cause: io::Error },
     #[error("{path} is a folder or another kind of file, and was left as it is; name a new file")]
     Occupied { path: PathBuf },
     #[error("{path} is not an hfr {kind}; check the path")]
@@ -44,13 +50,6 @@ pub enum Error {
 
 /// This crate's result type.
 pub type Result<T> = std::result::Result<T, Error>;
-
-fn io_remedy(cause: &io::Error) -> &'static str {
-    match cause.kind() {
-        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "free some space and try again",
-        _ => "check the path and its permissions",
-    }
-}
 
 impl Error {
     pub(crate) fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {

@@ -1,5 +1,6 @@
 use std::fmt::Display;
-use std::ops::RangeInclusive;
+
+use hfr_base::OutOfRange;
 
 /// Why a synthesizer could not be fitted or run.
 #[derive(Debug, thiserror::Error)]
@@ -74,7 +75,7 @@ pub enum Error {
         /// What is wrong with it.
         cause: &'static str,
     },
-    /// pix2pix could not train or draw.
+    /// pix2pix could not train or synthesize.
     #[error(transparent)]
     Pix2pix(#[from] crate::Pix2pixError),
     /// A factorisation failed.
@@ -85,15 +86,8 @@ pub enum Error {
 /// This crate's result type.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Refuses a parameter outside `allowed`, as NaN always is.
-pub(crate) fn check_range<T: PartialOrd + Display>(
-    name: &'static str,
-    value: T,
-    allowed: RangeInclusive<T>,
-) -> Result<()> {
-    if allowed.contains(&value) {
-        return Ok(());
+impl<T: Display> From<OutOfRange<T>> for Error {
+    fn from(OutOfRange { name, value, least, most }: OutOfRange<T>) -> Self {
+        Self::Setting { name, value: value.to_string(), allowed: format!("{least} to {most}") }
     }
-    let allowed = format!("{} to {}", allowed.start(), allowed.end());
-    Err(Error::Setting { name, value: value.to_string(), allowed })
 }

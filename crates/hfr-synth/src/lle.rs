@@ -1,11 +1,11 @@
 //! Locally linear embedding.
 
+use hfr_base::check_range;
 use hfr_data::Image;
 use hfr_linalg::{Threads, solve_positive_definite};
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Draw, Exemplars, Finder, Products, Query, Scene};
-use crate::error::check_range;
+use crate::engine::{ExemplarMethod, Exemplars, Finder, Products, Query, Scene};
 use crate::{Patches, Result, Search};
 
 /// Locally linear embedding: each patch is rebuilt from its nearest neighbours.
@@ -60,7 +60,7 @@ impl Lle {
 
     pub(crate) fn weights(&self, scene: &Scene) -> Result<Vec<f32>> {
         let (mut products, mut system) = (Products::default(), vec![0.0; scene.count * scene.count]);
-        let mut weights = vec![1.0; scene.spots.len()];
+        let mut weights = vec![1.0; scene.locations.len()];
         for (node, weights) in weights.chunks_exact_mut(scene.count).enumerate() {
             reconstruction_cost(scene, node, self.ridge, &mut products, &mut system);
             solve_positive_definite(&mut system, scene.count, weights, Threads::One)?;
@@ -71,7 +71,7 @@ impl Lle {
     }
 }
 
-impl Draw for Lle {
+impl ExemplarMethod for Lle {
     fn geometry(&mut self) -> &mut Patches {
         &mut self.patches
     }
@@ -81,9 +81,9 @@ impl Draw for Lle {
         self.search.check(self.patches, self.candidates, frame)
     }
 
-    fn draw(&self, exemplars: &Exemplars, queries: &[Query], _: u64) -> Result<Vec<Image>> {
-        let draw = |scene: &Scene| Ok(scene.blend_targets(&self.weights(scene)?).to_image());
-        self.finder(exemplars)?.map(("drawing with", "lle"), queries, draw)
+    fn synthesize(&self, exemplars: &Exemplars, queries: &[Query], _: u64) -> Result<Vec<Image>> {
+        let synthesize = |scene: &Scene| Ok(scene.blend_targets(&self.weights(scene)?).to_image());
+        self.finder(exemplars)?.map(("synthesizing with", "lle"), queries, synthesize)
     }
 }
 
@@ -101,11 +101,11 @@ mod tests {
         let finder = params.finder(&exemplars).unwrap();
         let scene = finder.scene(&exemplars.held_out(3));
         let weights = params.weights(&scene).unwrap();
-        let drawn = scene.blend_targets(&weights).to_image();
+        let synthesized = scene.blend_targets(&weights).to_image();
         for (node, weights) in weights.chunks(7).enumerate() {
-            let (spots, rect) = (scene.candidates(node), finder.grid.rect(node));
+            let (locations, rect) = (scene.candidates(node), finder.grid.rect(node));
             let whole = Rect { x: 0, y: 0, ..rect };
-            let (guides, input) = (crop_all(&finder.guides, spots, whole), crop(&scene.guide, rect));
+            let (guides, input) = (crop_all(&finder.guides, locations, whole), crop(&scene.guide, rect));
             let spread =
                 guides.iter_rows().map(|row| mean_squared_difference(row, &input)).sum::<f64>() / 7.0;
             let rebuilt = mix(&guides, weights);
@@ -116,8 +116,8 @@ mod tests {
             };
             assert!((1..7).all(|index| (slope(index) / slope(0) - 1.0).abs() < 1e-4));
             assert!((weights.iter().sum::<f32>() - 1.0).abs() < 1e-5);
-            let expected = mix(&crop_all(&exemplars.targets, spots, whole), weights);
-            assert!(mean_squared_difference(&crop(&drawn, rect), &expected) < 0.25);
+            let expected = mix(&crop_all(&exemplars.targets, locations, whole), weights);
+            assert!(mean_squared_difference(&crop(&synthesized, rect), &expected) < 0.25);
         }
     }
 }

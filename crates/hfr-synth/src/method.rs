@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Pairs, Patches, Result};
 
-/// A fitted model that redraws images in another modality.
+/// A fitted model that synthesizes images in another modality.
 pub trait Synthesizer: Send {
-    /// Draws one image for each input, which must have the training size. Inputs may be grey or RGB,
+    /// Synthesizes one image for each input, which must have the training size. Inputs may be grey or RGB,
     /// and outputs have the training targets' channels.
     ///
     /// An output does not depend on the other inputs, but one large batch is faster than many small ones.
@@ -24,11 +24,11 @@ pub trait Fit {
     /// Learns to turn sources into targets.
     fn fit(&self, pairs: &Pairs, seed: u64) -> Result<Self::Model>;
 
-    /// Draws every training source in such a way that no target of its own subject has any influence.
+    /// Synthesizes every training source in such a way that no target of its own subject has any influence.
     ///
-    /// Unless a method can do better, each of [`Pairs::folds`] is drawn by a model fitted on the other.
+    /// Unless a method can do better, each of [`Pairs::folds`] is synthesized by a model fitted on the other.
     fn synthesize_held_out(&self, pairs: &Pairs, seed: u64) -> Result<Vec<Image>> {
-        pairs.draw_by_folds(seed, |fold| {
+        pairs.synthesize_by_folds(seed, |fold| {
             self.fit(&pairs.select(&fold.train), seed)?.synthesize(&pairs.select(&fold.held_out).sources)
         })
     }

@@ -14,9 +14,9 @@ const LONGEST_SIDE: usize = 2048;
 /// Aligned images of one size: `targets[i]` is what `sources[i]` should become.
 #[derive(Debug, Clone, Default)]
 pub struct Pairs<'a> {
-    /// Images in the modality to draw from.
+    /// Images in the modality to synthesize from.
     pub sources: Vec<&'a Image>,
-    /// Images in the modality to draw.
+    /// Images in the modality to synthesize.
     pub targets: Vec<&'a Image>,
     /// Who each pair shows. A subject may have several pairs.
     pub subjects: Vec<usize>,
@@ -27,7 +27,7 @@ pub struct Pairs<'a> {
 pub struct Fold {
     /// The pairs to learn from.
     pub train: Vec<usize>,
-    /// The pairs whose sources to draw, none of whose subjects is in `train`.
+    /// The pairs whose sources to synthesize, none of whose subjects is in `train`.
     pub held_out: Vec<usize>,
 }
 
@@ -97,17 +97,17 @@ impl Pairs<'_> {
         Ok(subjects)
     }
 
-    /// Gathers, in the order of the pairs, the images that `draw` makes for each fold's held-out pairs.
-    pub(crate) fn draw_by_folds(
+    /// Gathers, in the order of the pairs, the images that `synthesize` makes for each fold's held-out pairs.
+    pub(crate) fn synthesize_by_folds(
         &self,
         seed: u64,
-        mut draw: impl FnMut(&Fold) -> Result<Vec<Image>>,
+        mut synthesize: impl FnMut(&Fold) -> Result<Vec<Image>>,
     ) -> Result<Vec<Image>> {
-        let mut drawn = Vec::with_capacity(self.len());
+        let mut synthesized = Vec::with_capacity(self.len());
         for fold in self.folds(seed)? {
-            drawn.extend(fold.held_out.iter().copied().zip(draw(&fold)?));
+            synthesized.extend(fold.held_out.iter().copied().zip(synthesize(&fold)?));
         }
-        Ok(in_order(drawn))
+        Ok(in_order(synthesized))
     }
 }
 

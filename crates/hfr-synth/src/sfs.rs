@@ -1,11 +1,11 @@
 //! Sparse feature selection.
 
+use hfr_base::check_range;
 use hfr_data::Image;
 use hfr_linalg::Lasso;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Draw, Exemplars, Finder, Products, Query, Scene};
-use crate::error::check_range;
+use crate::engine::{ExemplarMethod, Exemplars, Finder, Products, Query, Scene};
 use crate::{Patches, Result, Search};
 
 /// A constant coordinate added to every patch, in grey levels. It gives a flat patch a direction,
@@ -52,7 +52,7 @@ impl Sfs {
         let count = scene.count;
         let (mut products, mut lasso) = (Products::default(), Lasso::new(self.penalty.into()).non_negative());
         let (mut scales, mut cosines) = (vec![0.0; count + 1], vec![0.0; (count + 1) * count]);
-        let mut weights = vec![0.0; scene.spots.len()];
+        let mut weights = vec![0.0; scene.locations.len()];
         for (node, weights) in weights.chunks_exact_mut(count).enumerate() {
             scene.compare_guides(node, &mut products);
             for (patch, scale) in scales.iter_mut().enumerate() {
@@ -86,7 +86,7 @@ fn select(weights: &mut [f32], threshold: f32) {
     }
 }
 
-impl Draw for Sfs {
+impl ExemplarMethod for Sfs {
     fn geometry(&mut self) -> &mut Patches {
         &mut self.patches
     }
@@ -97,9 +97,9 @@ impl Draw for Sfs {
         self.search.check(self.patches, self.candidates, frame)
     }
 
-    fn draw(&self, exemplars: &Exemplars, queries: &[Query], _: u64) -> Result<Vec<Image>> {
-        let draw = |scene: &Scene| Ok(scene.blend_targets(&self.weights(scene)).to_image());
-        self.finder(exemplars)?.map(("drawing with", "sfs"), queries, draw)
+    fn synthesize(&self, exemplars: &Exemplars, queries: &[Query], _: u64) -> Result<Vec<Image>> {
+        let synthesize = |scene: &Scene| Ok(scene.blend_targets(&self.weights(scene)).to_image());
+        self.finder(exemplars)?.map(("synthesizing with", "sfs"), queries, synthesize)
     }
 }
 

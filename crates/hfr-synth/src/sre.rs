@@ -1,5 +1,6 @@
 //! Sparse representation-based enhancement.
 
+use hfr_base::check_range;
 use hfr_linalg::{
     DictionaryParams, Lasso, Matrix, Threads, dot, gram, multiply, normalize, normalize_rows,
     solve_positive_definite,
@@ -9,8 +10,7 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::detail::{self, Draft, Example, Refine};
-use crate::engine::{Blend, Draw, Exemplars, Finder, Grid, Plane, Rect, Scene};
-use crate::error::check_range;
+use crate::engine::{Blend, ExemplarMethod, Exemplars, Finder, Grid, Plane, Rect, Scene};
 use crate::{Error, Patches, Result, Sfs};
 
 /// First and second derivatives, across and down.

@@ -6,7 +6,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::Pairs;
-use crate::engine::{Exemplars, Rect, Spot};
+use crate::engine::{Exemplars, PatchLocation, Rect};
 
 pub fn rng(seed: u64) -> ChaCha8Rng {
     ChaCha8Rng::seed_from_u64(seed)
@@ -34,10 +34,12 @@ pub fn crop(image: &Image, rect: Rect) -> Vec<f64> {
     patch.pixels().iter().map(|&pixel| f64::from(pixel)).collect()
 }
 
-/// One row for each spot: the `part` of its patch.
-pub fn crop_all(images: &[Image], spots: &[Spot], part: Rect) -> Matrix<f64> {
-    let row = |spot: &Spot| crop(&images[spot.pair], Rect { x: spot.x + part.x, y: spot.y + part.y, ..part });
-    Matrix::from_rows(spots.iter().map(row))
+/// One row for each location: the `part` of its patch.
+pub fn crop_all(images: &[Image], locations: &[PatchLocation], part: Rect) -> Matrix<f64> {
+    let row = |location: &PatchLocation| {
+        crop(&images[location.pair], Rect { x: location.x + part.x, y: location.y + part.y, ..part })
+    };
+    Matrix::from_rows(locations.iter().map(row))
 }
 
 /// The weighted sum of the rows.

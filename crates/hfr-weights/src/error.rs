@@ -16,7 +16,8 @@ pub enum Error {
     },
     /// The hub could not be reached, refused, or sent other bytes than expected.
     #[error(
-        "could not download {url} ({cause}); check the network and HF_ENDPOINT, or put {by_hand} in a models folder"
+        "could not download {url} ({cause}); check the network and HF_ENDPOINT, or put {by_hand} in the models folder {}",
+        folder.display()
     )]
     Download {
         /// The address asked for.
@@ -25,9 +26,11 @@ pub enum Error {
         cause: String,
         /// The file to get instead.
         by_hand: String,
+        /// Where to put it.
+        folder: PathBuf,
     },
     /// A download could not be saved.
-    #[error("could not save weights in {} ({cause}); free some space there or make it writable", folder.display())]
+    #[error("could not save weights in {} ({cause}); {}", folder.display(), hfr_base::io_remedy(cause))]
     Save {
         /// The download folder.
         folder: PathBuf,

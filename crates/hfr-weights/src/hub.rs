@@ -1,18 +1,40 @@
 //! Checked downloads from a model hub.
 
+use std::fmt;
 use std::io::Read;
 use std::sync::Arc;
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
-use ureq::http::StatusCode;
+use ureq::Body;
+use ureq::http::{Response, StatusCode};
 use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::Remote;
 
 const PROGRESS_STEP: u64 = 1 << 20;
 
+/// How often a busy hub is asked again. Unless it says how long to wait, the waits double from one second.
+const RETRIES: u32 = 5;
+
 type Failure = Box<dyn std::error::Error>;
+
+/// An access token, which no message or log shows.
+#[derive(Clone)]
+pub(crate) struct Token(String);
+
+impl Token {
+    /// A blank one counts as none.
+    pub(crate) fn new(text: String) -> Option<Self> {
+        Some(Self(text.trim().into())).filter(|token| !token.0.is_empty())
+    }
+}
+
+impl fmt::Debug for Token {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Token(..)")
+    }
+}
 
 /// A Hugging Face hub, or a mirror of one.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -21,7 +43,7 @@ pub struct Hub {
     pub endpoint: String,
     /// Whether downloads are forbidden.
     pub offline: bool,
-    /// How long to wait for a connection, or for the next bytes.
+    /// How long to wait for a connection or the next bytes, and at most before asking a busy hub again.
     pub timeout: Duration,
 }
 
@@ -57,10 +79,16 @@ impl Hub {
     }
 
     /// The bytes stay in memory until they are checked, so that even a killed run leaves no half file.
-    pub(crate) fn download(&self, name: &str, remote: &Remote) -> Result<Vec<u8>, Failure> {
+    pub(crate) fn download(
+        &self,
+        name: &str,
+        remote: &Remote,
+        token: Option<&Token>,
+    ) -> Result<Vec<u8>, Failure> {
         let (mut bytes, mut furthest) = (Vec::with_capacity(remote.bytes as usize), 0);
         // A broken connection is taken up again for as long as each try gets further.
-        while let Err(cause) = self.fetch_rest(name, remote, &mut bytes) {
+        while let Err(cause) = read_rest(name, remote, self.request(remote, bytes.len(), token)?, &mut bytes)
+        {
             if bytes.len() <= furthest {
                 return Err(cause);
             }
@@ -77,20 +105,41 @@ impl Hub {
         Ok(bytes)
     }
 
-    fn fetch_rest(&self, name: &str, remote: &Remote, bytes: &mut Vec<u8>) -> Result<(), Failure> {
-        let range = format!("bytes={}-{}", bytes.len(), remote.bytes.saturating_sub(1));
-        let response = self.agent().get(self.url(remote)).header("Range", range).call()?;
-        // A mirror may ignore the range and send the whole file.
-        if response.status() != StatusCode::PARTIAL_CONTENT {
-            bytes.clear();
-        }
-        let mut body = response.into_body().into_reader().take(remote.bytes - bytes.len() as u64);
-        let task = format!("downloading {name}");
+    /// Asks for the bytes from `start` on, and asks again while the hub is busy.
+    fn request(
+        &self,
+        remote: &Remote,
+        start: usize,
+        token: Option<&Token>,
+    ) -> Result<Response<Body>, Failure> {
+        // A mirror's own name and password take the token's place.
+        let token = token.filter(|_| !self.endpoint.contains('@'));
+        let range = format!("bytes={start}-{}", remote.bytes.saturating_sub(1));
+        let mut retries = 0;
         loop {
-            tracing::info!(target: "progress", task, done = bytes.len() as u64, total = remote.bytes);
-            if body.by_ref().take(PROGRESS_STEP).read_to_end(bytes)? == 0 {
-                return Ok(());
+            let mut request = self.agent().get(self.url(remote)).header("Range", &range);
+            if let Some(Token(token)) = token {
+                // ureq drops this header at a redirect.
+                request = request.header("Authorization", format!("Bearer {token}"));
             }
+            let response = request.call()?;
+            let status = response.status();
+            match status.as_u16() {
+                200..300 => return Ok(response),
+                429 | 503 => {}
+                401 | 403 if token.is_some() => return Err(format!("{status}: HF_TOKEN may be wrong").into()),
+                _ => return Err(status.to_string().into()),
+            }
+            let wait = retry_after(&response).unwrap_or(Duration::from_secs(1 << retries).min(self.timeout));
+            if wait > self.timeout {
+                return Err(format!("{status}: try again in {} s", wait.as_secs()).into());
+            }
+            if retries == RETRIES {
+                return Err(format!("{status}, also after {RETRIES} more tries: try again later").into());
+            }
+            tracing::warn!("the hub is busy ({status}); trying again in {} s", wait.as_secs());
+            std::thread::sleep(wait);
+            retries += 1;
         }
     }
 
@@ -104,8 +153,32 @@ impl Hub {
             .root_certs(RootCerts::PlatformVerifier)
             .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
         let timeout = Some(self.timeout);
-        let config = ureq::Agent::config_builder().tls_config(tls.build());
+        let config = ureq::Agent::config_builder().tls_config(tls.build()).http_status_as_error(false);
         config.timeout_resolve(timeout).timeout_connect(timeout).timeout_per_read(timeout).build().into()
+    }
+}
+
+fn retry_after(response: &Response<Body>) -> Option<Duration> {
+    response.headers().get("Retry-After")?.to_str().ok()?.trim().parse().ok().map(Duration::from_secs)
+}
+
+fn read_rest(
+    name: &str,
+    remote: &Remote,
+    response: Response<Body>,
+    bytes: &mut Vec<u8>,
+) -> Result<(), Failure> {
+    // A mirror may ignore the range and send the whole file.
+    if response.status() != StatusCode::PARTIAL_CONTENT {
+        bytes.clear();
+    }
+    let mut body = response.into_body().into_reader().take(remote.bytes - bytes.len() as u64);
+    let task = format!("downloading {name}");
+    loop {
+        tracing::info!(target: "progress", task, done = bytes.len() as u64, total = remote.bytes);
+        if body.by_ref().take(PROGRESS_STEP).read_to_end(bytes)? == 0 {
+            return Ok(());
+        }
     }
 }
 

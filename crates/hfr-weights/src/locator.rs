@@ -1,8 +1,8 @@
 //! Where weight files are looked for.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use crate::hub::Token;
 use crate::{Entry, Error, Hub, Result};
 
 /// Finds weights in the caller's folders, and downloads those that are missing if given a place for them.
@@ -10,6 +10,7 @@ use crate::{Entry, Error, Hub, Result};
 pub struct Locator {
     folders: Vec<PathBuf>,
     downloads: Option<(Hub, PathBuf)>,
+    token: Option<Token>,
 }
 
 /// `hfr/models` in the user's data folder, if the system has one.
@@ -20,17 +21,18 @@ pub fn default_download_folder() -> Option<PathBuf> {
 impl Locator {
     /// Looks in `folders`, in order, and never downloads.
     pub fn new(folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
-        Self { folders: folders.into_iter().map(Into::into).collect(), downloads: None }
+        Self { folders: folders.into_iter().map(Into::into).collect(), ..Self::default() }
     }
 
-    /// Also looks in `folder`, last, and downloads there from [`Hub::from_environment`].
+    /// Also looks in `folder`, last, and downloads there from [`Hub::from_environment`], with `HF_TOKEN` if it is set.
     pub fn downloading_to(self, folder: impl Into<PathBuf>) -> Self {
-        self.downloading_from(Hub::from_environment(), folder)
+        let token = std::env::var("HF_TOKEN").ok().and_then(Token::new);
+        Self { token, ..self.downloading_from(Hub::from_environment(), folder) }
     }
 
     /// Also looks in `folder`, last, and downloads there from `hub`.
     pub fn downloading_from(self, hub: Hub, folder: impl Into<PathBuf>) -> Self {
-        Self { downloads: Some((hub, folder.into())), ..self }
+        Self { downloads: Some((hub, folder.into())), token: None, ..self }
     }
 
     /// The folders looked in, in order.
@@ -45,6 +47,10 @@ impl Locator {
     }
 
     /// The file, downloaded first if no folder holds it.
+    ///
+    /// # Errors
+    ///
+    /// If it is missing, and cannot or may not be downloaded and saved.
     pub fn fetch(&self, entry: &Entry) -> Result<PathBuf> {
         if let Some(path) = self.find(entry) {
             return Ok(path);
@@ -61,12 +67,16 @@ impl Locator {
         std::fs::create_dir_all(folder).map_err(unsaved)?;
         let megabytes = remote.bytes as f64 / 1e6;
         tracing::info!("downloading {} ({megabytes:.1} MB) to {}", remote.model, folder.display());
-        let bytes = hub.download(entry.name, remote).map_err(|cause| Error::Download {
-            url: hub.public_url(remote),
-            cause: cause.to_string(),
-            by_hand: entry.by_hand.into(),
-        })?;
-        save_whole(folder, file, &bytes).map_err(unsaved)
+        let bytes =
+            hub.download(entry.name, remote, self.token.as_ref()).map_err(|cause| Error::Download {
+                url: hub.public_url(remote),
+                cause: cause.to_string(),
+                by_hand: entry.by_hand.into(),
+                folder: folder.clone(),
+            })?;
+        let path = folder.join(file);
+        hfr_base::replace_file(&path, |file| file.write_all(&bytes)).map_err(unsaved)?;
+        Ok(path)
     }
 
     fn missing(&self, entry: &Entry, why_no_download: &str) -> Error {
@@ -75,15 +85,4 @@ impl Locator {
         let reason = format!("looked in {places}; {why_no_download}");
         Error::Missing { name: entry.name.into(), reason, by_hand: entry.by_hand.into() }
     }
-}
-
-/// The file appears whole or not at all, even when several runs fetch it at once.
-fn save_whole(folder: &Path, file: &str, bytes: &[u8]) -> std::io::Result<PathBuf> {
-    // Created as an ordinary file, since tempfile's own mode would hide it from a shared folder's other users.
-    let mut partial = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    partial.write_all(bytes)?;
-    partial.as_file().sync_all()?;
-    let path = folder.join(file);
-    partial.persist(&path)?;
-    Ok(path)
 }

@@ -1,11 +1,11 @@
 use std::f32::consts::{FRAC_PI_2, PI, SQRT_2, TAU};
 
+use hfr_base::check_range;
 use hfr_data::Image;
 use hfr_linalg::{Matrix, Threads, multiply};
 use serde::{Deserialize, Serialize};
 
 use super::gaussian;
-use crate::error::check_range;
 use crate::extractor::{common_size, describe_each};
 use crate::normalise::{unit_length, zero_mean};
 use crate::{Extractor, Result};

@@ -1,9 +1,9 @@
+use hfr_base::check_range;
 use hfr_data::Image;
 use hfr_linalg::Matrix;
 use serde::{Deserialize, Serialize};
 
 use super::histograms::Grid;
-use crate::error::check_range;
 use crate::extractor::{common_size, describe_each};
 use crate::normalise::clipped_unit_length;
 use crate::{Extractor, Result};

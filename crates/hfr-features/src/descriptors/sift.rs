@@ -1,10 +1,10 @@
+use hfr_base::check_range;
 use hfr_data::Image;
 use hfr_linalg::Matrix;
 use serde::{Deserialize, Serialize};
 
 use super::gaussian;
 use super::histograms::{Grid, blurred};
-use crate::error::check_range;
 use crate::extractor::{common_size, describe_each};
 use crate::normalise::{clipped_unit_length, root_of_shares};
 use crate::{Extractor, Layout, Result};

@@ -1,11 +1,11 @@
 //! What to compute with VGG-16.
 
+use hfr_base::check_range;
 use hfr_weights::{Entry, VGG_FACE, VGG16_IMAGENET};
 use serde::{Deserialize, Serialize};
 
 use super::network::BLOCKS;
 use crate::Result;
-use crate::error::check_range;
 
 /// The longest input side. Twice the side costs four times the memory on every thread.
 const MAX_INPUT: usize = 1024;

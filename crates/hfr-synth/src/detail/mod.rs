@@ -19,7 +19,7 @@ pub trait Refine: Clone + Send + Sync {
     const NAME: &str;
     type Detail: Send + Sync;
 
-    /// Refuses parameters that are out of range for this frame.
+    /// Rejects parameters that are out of range for this frame.
     fn check(&self, frame: (usize, usize)) -> Result<()>;
     fn finder<'a>(&self, exemplars: &'a Exemplars) -> Result<Finder<'a>>;
     /// The candidates' weights in the first estimate.
@@ -41,8 +41,8 @@ impl<P: Refine> Synthesizer for DetailModel<P, P::Detail> {
     fn synthesize(&self, inputs: &[&Image]) -> Result<Vec<Image>> {
         self.exemplars.check()?;
         self.params.check(self.exemplars.frame())?;
-        self.exemplars.draw_inputs(inputs, |exemplars, queries| {
-            draw(&self.params, &self.detail, &self.params.finder(exemplars)?, queries)
+        self.exemplars.synthesize_inputs(inputs, |exemplars, queries| {
+            synthesize(&self.params, &self.detail, &self.params.finder(exemplars)?, queries)
         })
     }
 }
@@ -71,8 +71,13 @@ macro_rules! impl_fit {
 
 pub(crate) use impl_fit;
 
-fn draw<P: Refine>(params: &P, detail: &P::Detail, finder: &Finder, queries: &[Query]) -> Result<Vec<Image>> {
-    finder.map(("drawing with", P::NAME), queries, |scene| {
+fn synthesize<P: Refine>(
+    params: &P,
+    detail: &P::Detail,
+    finder: &Finder,
+    queries: &[Query],
+) -> Result<Vec<Image>> {
+    finder.map(("synthesizing with", P::NAME), queries, |scene| {
         let draft = Draft::new(scene, &params.weights(scene)?);
         let detail = params.predict(detail, &draft)?;
         Ok(draft.finish(&detail))
@@ -101,8 +106,8 @@ pub(crate) fn synthesize_held_out<P: Refine>(params: &P, pairs: &Pairs, seed: u6
     let exemplars = Exemplars::new(pairs)?;
     params.check(exemplars.frame())?;
     let finder = params.finder(&exemplars)?;
-    pairs.draw_by_folds(seed, |fold| {
+    pairs.synthesize_by_folds(seed, |fold| {
         let queries: Vec<Query> = fold.held_out.iter().map(|&pair| exemplars.held_out(pair)).collect();
-        draw(params, &fit(params, &pairs.select(&fold.train), seed)?.detail, &finder, &queries)
+        synthesize(params, &fit(params, &pairs.select(&fold.train), seed)?.detail, &finder, &queries)
     })
 }

@@ -17,7 +17,7 @@ pub struct Exemplars {
     pub(crate) subjects: Vec<usize>,
 }
 
-/// An image to redraw, in the exemplars' size and channels.
+/// An image to synthesize, in the exemplars' size and channels.
 pub struct Query<'a> {
     pub(crate) image: Cow<'a, Image>,
     /// A subject whose exemplars must not be used. There is always another.
@@ -62,33 +62,33 @@ impl Exemplars {
         Ok(())
     }
 
-    /// Hands new inputs to `draw` in the sources' channels, and returns its images in their order.
+    /// Hands new inputs to `synthesize` in the sources' channels, and returns its images in their order.
     ///
     /// An input with no colour would be far from every colour source, so it meets grey copies of them.
-    pub(crate) fn draw_inputs(
+    pub(crate) fn synthesize_inputs(
         &self,
         inputs: &[&Image],
-        draw: impl Fn(&Self, &[Query]) -> Result<Vec<Image>>,
+        synthesize: impl Fn(&Self, &[Query]) -> Result<Vec<Image>>,
     ) -> Result<Vec<Image>> {
         check_sizes("input", inputs, self.frame())?;
-        let draw_from = |exemplars: &Self, indices: &[usize]| {
+        let synthesize_from = |exemplars: &Self, indices: &[usize]| {
             let channels = exemplars.sources[0].channels();
             let query =
                 |&index: &usize| Query { image: with_channels(inputs[index], channels), excluded: None };
-            draw(exemplars, &Vec::from_iter(indices.iter().map(query)))
+            synthesize(exemplars, &Vec::from_iter(indices.iter().map(query)))
         };
         let (suited, colourless): (Vec<usize>, Vec<usize>) = (0..inputs.len())
             .partition(|&index| self.sources[0].channels() == 1 || has_colour(inputs[index]));
-        let mut drawn = if suited.is_empty() { Vec::new() } else { draw_from(self, &suited)? };
+        let mut synthesized = if suited.is_empty() { Vec::new() } else { synthesize_from(self, &suited)? };
         if !colourless.is_empty() {
             let sources = self.sources.iter().map(|source| source.grey().into_owned()).collect();
             let grey = Self { sources, targets: self.targets.clone(), subjects: self.subjects.clone() };
-            drawn.extend(draw_from(&grey, &colourless)?);
+            synthesized.extend(synthesize_from(&grey, &colourless)?);
         }
-        Ok(in_order(suited.into_iter().chain(colourless).zip(drawn).collect()))
+        Ok(in_order(suited.into_iter().chain(colourless).zip(synthesized).collect()))
     }
 
-    /// A training source, to be drawn from the other subjects.
+    /// A training source, to be synthesized from the other subjects.
     pub(crate) fn held_out(&self, pair: usize) -> Query<'_> {
         Query { image: Cow::Borrowed(&self.sources[pair]), excluded: Some(self.subjects[pair]) }
     }
@@ -99,13 +99,13 @@ fn with_channels(image: &Image, channels: usize) -> Cow<'_, Image> {
 }
 
 /// A method that learns nothing ahead of time, and so can leave out one subject at a time.
-pub trait Draw: Clone + Send {
+pub trait ExemplarMethod: Clone + Send {
     fn geometry(&mut self) -> &mut Patches;
 
-    /// Refuses parameters that are out of range for this frame.
+    /// Rejects parameters that are out of range for this frame.
     fn check(&self, frame: (usize, usize)) -> Result<()>;
 
-    fn draw(&self, exemplars: &Exemplars, queries: &[Query], seed: u64) -> Result<Vec<Image>>;
+    fn synthesize(&self, exemplars: &Exemplars, queries: &[Query], seed: u64) -> Result<Vec<Image>>;
 }
 
 /// The model of RSLCR, LLE, MRF, MWF and SFS: their parameters, a seed and the training images.
@@ -116,16 +116,17 @@ pub struct ExemplarModel<P> {
     exemplars: Exemplars,
 }
 
-impl<P: Draw> Synthesizer for ExemplarModel<P> {
+impl<P: ExemplarMethod> Synthesizer for ExemplarModel<P> {
     fn synthesize(&self, inputs: &[&Image]) -> Result<Vec<Image>> {
         self.exemplars.check()?;
         self.params.check(self.exemplars.frame())?;
-        self.exemplars
-            .draw_inputs(inputs, |exemplars, queries| self.params.draw(exemplars, queries, self.seed))
+        self.exemplars.synthesize_inputs(inputs, |exemplars, queries| {
+            self.params.synthesize(exemplars, queries, self.seed)
+        })
     }
 }
 
-impl<P: Draw> Fit for P {
+impl<P: ExemplarMethod> Fit for P {
     type Model = ExemplarModel<P>;
 
     fn fit(&self, pairs: &Pairs, seed: u64) -> Result<Self::Model> {
@@ -138,7 +139,7 @@ impl<P: Draw> Fit for P {
         pairs.require_subjects(2)?;
         let exemplars = self.fit(pairs, seed)?.exemplars;
         let queries: Vec<Query> = (0..pairs.len()).map(|pair| exemplars.held_out(pair)).collect();
-        self.draw(&exemplars, &queries, seed)
+        self.synthesize(&exemplars, &queries, seed)
     }
 
     fn patches_mut(&mut self) -> Option<&mut Patches> {

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
+use hfr_base::check_range;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::error::check_range;
 
 /// Square patches on a regular grid, whose last row and column sit flush with the border.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -12,7 +12,7 @@ mod search;
 mod simd;
 
 pub use exemplars::ExemplarModel;
-pub(crate) use exemplars::{Draw, Exemplars, Query};
+pub(crate) use exemplars::{ExemplarMethod, Exemplars, Query};
 pub use grid::Patches;
 pub(crate) use grid::{Blend, Edge, Grid, Rect};
 pub(crate) use hfr_linalg::vectorized;
@@ -21,5 +21,5 @@ pub(crate) use plane::Plane;
 pub(crate) use progress::Progress;
 pub(crate) use scene::{Products, Scene};
 pub use search::Search;
-pub(crate) use search::{Finder, Spot};
+pub(crate) use search::{Finder, PatchLocation};
 pub(crate) use simd::{add_scaled, read_patch};

@@ -4,14 +4,14 @@ use hfr_data::Image;
 use hfr_linalg::{Threads, View, multiply_into};
 
 use super::simd::{RUN, read_run};
-use super::{Edge, Finder, Grid, Plane, Rect, Spot, add_scaled, read_patch, vectorized};
+use super::{Edge, Finder, Grid, PatchLocation, Plane, Rect, add_scaled, read_patch, vectorized};
 
 /// An input's guide, and `count` candidates for each node, nearest first.
 pub struct Scene<'a> {
     pub finder: &'a Finder<'a>,
     pub guide: Image,
     pub count: usize,
-    pub spots: Vec<Spot>,
+    pub locations: Vec<PatchLocation>,
 }
 
 /// Inner products of patches, each less a common grey level and divided by the number of values.
@@ -81,8 +81,8 @@ impl Scene<'_> {
         &self.finder.grid
     }
 
-    pub fn candidates(&self, node: usize) -> &[Spot] {
-        &self.spots[node * self.count..][..self.count]
+    pub fn candidates(&self, node: usize) -> &[PatchLocation] {
+        &self.locations[node * self.count..][..self.count]
     }
 
     /// The same `part` of each of a node's candidates.
@@ -92,8 +92,9 @@ impl Scene<'_> {
         node: usize,
         part: Rect,
     ) -> impl Iterator<Item = (&'a Image, Rect)> {
-        let locate =
-            move |spot: &Spot| (&images[spot.pair], Rect { x: spot.x + part.x, y: spot.y + part.y, ..part });
+        let locate = move |location: &PatchLocation| {
+            (&images[location.pair], Rect { x: location.x + part.x, y: location.y + part.y, ..part })
+        };
         self.candidates(node).iter().map(locate)
     }
 
@@ -129,11 +130,12 @@ impl Scene<'_> {
             || {
                 for (node, weights) in weights.chunks_exact(self.count).enumerate() {
                     patch.fill([0.0; RUN]);
-                    for (spot, &weight) in self.candidates(node).iter().zip(weights) {
+                    for (location, &weight) in self.candidates(node).iter().zip(weights) {
                         if weight == 0.0 {
                             continue;
                         }
-                        let pixels = &images[spot.pair].pixels()[spot.y * stride + spot.x * channels..];
+                        let pixels =
+                            &images[location.pair].pixels()[location.y * stride + location.x * channels..];
                         for (sum, &offset) in patch.iter_mut().zip(&offsets) {
                             add_scaled(sum, weight, &read_run(pixels, offset));
                         }

@@ -1,5 +1,6 @@
 //! The candidate search behind every method but RSLCR.
 
+use hfr_base::check_range;
 use hfr_data::Image;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -7,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use super::cost_volume::CostVolume;
 use super::{Blend, Exemplars, Grid, Padding, Patches, Plane, Progress, Query, Rect, Scene};
 use crate::Result;
-use crate::error::check_range;
 
 /// How candidates are found for a patch: each training pair offers its best match near the patch's
 /// position, and the nearest of those are kept. Every pair is tried at every shift.
@@ -36,7 +36,7 @@ impl Default for Search {
 }
 
 impl Search {
-    /// Refuses settings that are out of range for this frame.
+    /// Rejects settings that are out of range for this frame.
     pub(crate) fn check(&self, patches: Patches, candidates: usize, frame: (usize, usize)) -> Result<()> {
         check_range("candidates", candidates, 1..=128)?;
         check_range("search.radius", self.radius, 0..=16)?;
@@ -57,7 +57,7 @@ impl Search {
 
 /// The corner of a patch in a training pair.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Spot {
+pub struct PatchLocation {
     pub pair: usize,
     pub x: usize,
     pub y: usize,
@@ -106,18 +106,18 @@ impl<'a> Finder<'a> {
         let subjects = &self.exemplars.subjects;
         let allowed: Vec<bool> = subjects.iter().map(|&subject| Some(subject) != query.excluded).collect();
         let count = self.candidates.min(allowed.iter().filter(|&&allowed| allowed).count());
-        let (mut spots, mut found, mut keys) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut locations, mut found, mut keys) = (Vec::new(), Vec::new(), Vec::new());
         for node in self.grid.nodes() {
             found.clear();
             matches.at(node).for_each(|&best| found.push(best));
             let (rect, radius) = (self.grid.rect(node), self.search.radius);
-            let spot = |pair: usize| {
+            let location = |pair: usize| {
                 let (right, down) = (usize::from(found[pair].right), usize::from(found[pair].down));
-                Spot { pair, x: rect.x + right - radius, y: rect.y + down - radius }
+                PatchLocation { pair, x: rect.x + right - radius, y: rect.y + down - radius }
             };
             // Padded targets come last. Costs are not negative, so their bits sort as they do.
             let key = |pair: usize| {
-                let Spot { x, y, .. } = spot(pair);
+                let PatchLocation { x, y, .. } = location(pair);
                 let is_padded = self.paddings[pair].touches(Rect { x, y, ..rect });
                 u64::from(is_padded) << 63 | u64::from(found[pair].cost.to_bits()) << 32 | pair as u64
             };
@@ -125,8 +125,8 @@ impl<'a> Finder<'a> {
             keys.extend((0..allowed.len()).filter(|&pair| allowed[pair]).map(key));
             keys.select_nth_unstable(count - 1);
             keys[..count].sort_unstable();
-            spots.extend(keys[..count].iter().map(|&key| spot(key as u32 as usize)));
+            locations.extend(keys[..count].iter().map(|&key| location(key as u32 as usize)));
         }
-        Scene { finder: self, guide, count, spots }
+        Scene { finder: self, guide, count, locations }
     }
 }

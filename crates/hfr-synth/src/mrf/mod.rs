@@ -3,12 +3,12 @@
 mod field;
 mod quilt;
 
+use hfr_base::check_range;
 use hfr_data::Image;
 use serde::{Deserialize, Serialize};
 
 use self::field::Field;
-use crate::engine::{Draw, Exemplars, Finder, Products, Query, Scene, Spot};
-use crate::error::check_range;
+use crate::engine::{ExemplarMethod, Exemplars, Finder, PatchLocation, Products, Query, Scene};
 use crate::{Patches, Result, Search};
 
 /// A Markov random field (Wang and Tang, at one scale): each node copies one training patch whole.
@@ -50,7 +50,7 @@ impl Default for Mrf {
 impl Mrf {
     fn field(&self, scene: &Scene) -> Field {
         let (count, edges, mut products) = (scene.count, scene.grid().edges(), Products::default());
-        let mut data = Vec::with_capacity(scene.spots.len());
+        let mut data = Vec::with_capacity(scene.locations.len());
         for node in scene.grid().nodes() {
             scene.compare_guides(node, &mut products);
             data.extend((1..=count).map(|candidate| products.distance(0, candidate)));
@@ -70,13 +70,13 @@ impl Mrf {
         Field { count, data, edges, pairwise }
     }
 
-    fn choose(&self, scene: &Scene) -> Vec<Spot> {
+    fn choose(&self, scene: &Scene) -> Vec<PatchLocation> {
         let labels = self.field(scene).minimise(self.rounds);
         labels.iter().enumerate().map(|(node, &label)| scene.candidates(node)[label]).collect()
     }
 }
 
-impl Draw for Mrf {
+impl ExemplarMethod for Mrf {
     fn geometry(&mut self) -> &mut Patches {
         &mut self.patches
     }
@@ -87,12 +87,13 @@ impl Draw for Mrf {
         self.search.check(self.patches, self.candidates, frame)
     }
 
-    fn draw(&self, exemplars: &Exemplars, queries: &[Query], _: u64) -> Result<Vec<Image>> {
-        let draw = |scene: &Scene| Ok(quilt::quilt(scene.grid(), &exemplars.targets, &self.choose(scene)));
+    fn synthesize(&self, exemplars: &Exemplars, queries: &[Query], _: u64) -> Result<Vec<Image>> {
+        let synthesize =
+            |scene: &Scene| Ok(quilt::quilt(scene.grid(), &exemplars.targets, &self.choose(scene)));
         Finder::new(exemplars, self.patches, self.search, self.candidates)?.map(
-            ("drawing with", "mrf"),
+            ("synthesizing with", "mrf"),
             queries,
-            draw,
+            synthesize,
         )
     }
 }
@@ -104,7 +105,7 @@ mod tests {
     use crate::testing::{crop, crop_all, mean_squared_difference, noise_exemplars};
 
     /// The documented energy, from the pixels.
-    fn energy(params: &Mrf, scene: &Scene, chosen: &[Spot]) -> f64 {
+    fn energy(params: &Mrf, scene: &Scene, chosen: &[PatchLocation]) -> f64 {
         let (grid, targets) = (scene.grid(), &scene.finder.exemplars.targets);
         let part = |images, node: usize, part| crop_all(images, &chosen[node..=node], part).into_vec();
         let data = grid.nodes().map(|node| {
@@ -140,7 +141,7 @@ mod tests {
         let exemplars = noise_exemplars(12, (14, 14), 1);
         let finder = Finder::new(&exemplars, params.patches, params.search, 8).unwrap();
         let scene = finder.scene(&exemplars.held_out(0));
-        let nearest: Vec<Spot> = scene.spots.iter().step_by(8).copied().collect();
+        let nearest: Vec<PatchLocation> = scene.locations.iter().step_by(8).copied().collect();
         assert!(energy(&params, &scene, &params.choose(&scene)) < 0.9 * energy(&params, &scene, &nearest));
     }
 }

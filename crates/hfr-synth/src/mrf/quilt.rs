@@ -2,17 +2,18 @@
 
 use hfr_data::Image;
 
-use crate::engine::{Grid, Spot};
+use crate::engine::{Grid, PatchLocation};
 
 /// Pastes one target patch for each node, in order. Each replaces what lies to the right of a seam
 /// through its left overlap and below a seam through its upper one.
-pub(super) fn quilt(grid: &Grid, targets: &[Image], chosen: &[Spot]) -> Image {
+pub(super) fn quilt(grid: &Grid, targets: &[Image], chosen: &[PatchLocation]) -> Image {
     let (size, width, channels) = (grid.size, grid.columns.length, targets[0].channels());
     let mut canvas = vec![0u8; targets[0].pixels().len()];
-    for (node, spot) in chosen.iter().enumerate() {
-        let ((column, row), rect, patch) = (grid.place(node), grid.rect(node), targets[spot.pair].pixels());
+    for (node, location) in chosen.iter().enumerate() {
+        let ((column, row), rect, patch) =
+            (grid.place(node), grid.rect(node), targets[location.pair].pixels());
         let old = |x: usize, y: usize| ((rect.y + y) * width + rect.x + x) * channels;
-        let new = |x: usize, y: usize| ((spot.y + y) * width + spot.x + x) * channels;
+        let new = |x: usize, y: usize| ((location.y + y) * width + location.x + x) * channels;
         let error = |x, y| {
             let pixels = canvas[old(x, y)..][..channels].iter().zip(&patch[new(x, y)..]);
             pixels.map(|(old, new)| u32::from(old.abs_diff(*new)).pow(2)).sum()
@@ -93,8 +94,11 @@ mod tests {
             (0..24).map(|at| if at % 6 == agreement[at / 6] { 10 } else { 200 }).collect(),
         );
         let grid = Grid::new(Patches { size: 4, overlap: 2 }, (6, 4), Blend::Average).unwrap();
-        let joined =
-            quilt(&grid, &[first, second], &[Spot { pair: 0, x: 0, y: 0 }, Spot { pair: 1, x: 2, y: 0 }]);
+        let joined = quilt(
+            &grid,
+            &[first, second],
+            &[PatchLocation { pair: 0, x: 0, y: 0 }, PatchLocation { pair: 1, x: 2, y: 0 }],
+        );
         let expected: Vec<u8> =
             (0..24).map(|at| if at % 6 <= agreement[at / 6] { 10 } else { 200 }).collect();
         assert_eq!(joined.pixels(), expected);
@@ -104,7 +108,7 @@ mod tests {
     fn patches_of_one_image_rebuild_it() {
         let image = noise(13, 11, 3, &mut rng(1));
         let grid = Grid::new(Patches { size: 5, overlap: 2 }, (13, 11), Blend::Average).unwrap();
-        let own = Vec::from_iter(grid.nodes().map(|node| Spot {
+        let own = Vec::from_iter(grid.nodes().map(|node| PatchLocation {
             pair: 0,
             x: grid.rect(node).x,
             y: grid.rect(node).y,

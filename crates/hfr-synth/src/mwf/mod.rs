@@ -2,12 +2,12 @@
 
 mod programme;
 
+use hfr_base::check_range;
 use hfr_data::Image;
 use serde::{Deserialize, Serialize};
 
 use self::programme::Programme;
-use crate::engine::{Draw, Exemplars, Finder, Products, Query, Scene, add_scaled};
-use crate::error::check_range;
+use crate::engine::{ExemplarMethod, Exemplars, Finder, Products, Query, Scene, add_scaled};
 use crate::lle::reconstruction_cost;
 use crate::{Patches, Result, Search};
 
@@ -68,7 +68,7 @@ impl Mwf {
     }
 }
 
-impl Draw for Mwf {
+impl ExemplarMethod for Mwf {
     fn geometry(&mut self) -> &mut Patches {
         &mut self.patches
     }
@@ -80,13 +80,13 @@ impl Draw for Mwf {
         self.search.check(self.patches, self.candidates, frame)
     }
 
-    fn draw(&self, exemplars: &Exemplars, queries: &[Query], _: u64) -> Result<Vec<Image>> {
-        let draw =
+    fn synthesize(&self, exemplars: &Exemplars, queries: &[Query], _: u64) -> Result<Vec<Image>> {
+        let synthesize =
             |scene: &Scene| Ok(scene.blend_targets(&self.programme(scene).solve(self.tolerance)).to_image());
         Finder::new(exemplars, self.patches, self.search, self.candidates)?.map(
-            ("drawing with", "mwf"),
+            ("synthesizing with", "mwf"),
             queries,
-            draw,
+            synthesize,
         )
     }
 }
@@ -103,8 +103,8 @@ mod tests {
         let weights_of = |node: usize| &weights[node * scene.count..][..scene.count];
         let mut total = 0.0;
         for node in grid.nodes() {
-            let (rect, spots) = (grid.rect(node), scene.candidates(node));
-            let guides = crop_all(&scene.finder.guides, spots, Rect { x: 0, y: 0, ..rect });
+            let (rect, locations) = (grid.rect(node), scene.candidates(node));
+            let guides = crop_all(&scene.finder.guides, locations, Rect { x: 0, y: 0, ..rect });
             let input = crop(&scene.guide, rect);
             let spread: f64 = guides.iter_rows().map(|row| mean_squared_difference(row, &input)).sum();
             let squares: f32 = weights_of(node).iter().map(|weight| weight * weight).sum();

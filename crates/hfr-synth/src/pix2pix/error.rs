@@ -2,12 +2,15 @@
 
 use std::path::PathBuf;
 
-/// Why pix2pix cannot train or draw.
+/// Why pix2pix cannot train or synthesize.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Pix2pixError {
     /// The crate was built without libtorch.
-    #[error("pix2pix needs libtorch: build hfr-synth with its `torch` or `bundled` feature")]
+    #[error(
+        "pix2pix needs libtorch, which this build leaves out; build hfr with its default feature `torch` \
+         (drop `--no-default-features`), or hfr-synth with `bundled`"
+    )]
     NotBuilt,
     /// The text names no size.
     #[error("{0:?} is not a size of pix2pix: choose paper or compact")]
@@ -19,11 +22,11 @@ pub enum Pix2pixError {
         step: u64,
     },
     /// A checkpoint, log or sample sheet cannot be written.
-    #[error("cannot write {}: {cause}; free some space or choose another folder", path.display())]
+    #[error("cannot write {}: {cause}", path.display())]
     Unwritable {
         /// The file or folder.
         path: PathBuf,
-        /// What the system said.
+        /// What the system said, and the remedy.
         cause: String,
     },
     /// The weights do not fit the network.

@@ -8,13 +8,13 @@ mod size;
 
 use std::path::PathBuf;
 
+use hfr_base::check_range;
 use hfr_data::Image;
 use serde::{Deserialize, Serialize};
 
 pub use self::error::Pix2pixError;
 pub use self::model::Pix2pixModel;
 pub use self::size::Pix2pixSize;
-use crate::error::check_range;
 use crate::{Fit, Fold, Pairs, Result, Synthesizer};
 
 const PAPER_EPOCHS: u64 = 200;
@@ -111,7 +111,7 @@ impl Fit for Pix2pix {
         let fit = |fold: &Fold| self.fit(&pairs.select(&fold.train), seed);
         let (first, second) = rayon::join(|| fit(&folds[0]), || fit(&folds[1]));
         let models = [first?, second?];
-        pairs.draw_by_folds(seed, |fold| {
+        pairs.synthesize_by_folds(seed, |fold| {
             models[usize::from(*fold == folds[1])].synthesize(&pairs.select(&fold.held_out).sources)
         })
     }

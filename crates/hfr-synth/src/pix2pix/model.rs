@@ -33,7 +33,7 @@ impl Pix2pixModel {
         self.weights.len()
     }
 
-    /// Draws on this device. Otherwise a new model draws where it trained, and a loaded one on the CPU.
+    /// Synthesizes on this device. Otherwise a new model synthesizes where it trained, and a loaded one on the CPU.
     #[cfg(feature = "torch")]
     pub fn on(self, device: hfr_torch::Device) -> Self {
         Self { gpu: super::gpu(device), ..self }

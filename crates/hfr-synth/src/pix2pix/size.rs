@@ -14,7 +14,7 @@ pub enum Pix2pixSize {
     /// The authors' U-Net-256 and 70x70 PatchGAN with 64 base filters, on frames stretched to 256x256.
     Paper,
     /// Ours, for a CPU: a four-level U-Net, trained on 96x96 crops at the frame's resolution, that
-    /// draws the difference from the mean training target.
+    /// synthesizes the difference from the mean training target.
     Compact,
 }
 

@@ -5,6 +5,7 @@ mod features;
 mod first;
 mod regression;
 
+use hfr_base::check_range;
 use hfr_linalg::{Matrix, dot};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -14,8 +15,7 @@ use serde::{Deserialize, Serialize};
 use self::clusters::Clusters;
 use self::features::{FEATURES, Features, UNIT};
 use crate::detail::{self, Draft, Example, Refine};
-use crate::engine::{Draw, Exemplars, Finder, Plane, Rect, Scene};
-use crate::error::check_range;
+use crate::engine::{ExemplarMethod, Exemplars, Finder, Plane, Rect, Scene};
 use crate::{Error, Lle, Result};
 
 /// Support vector regression (Zhang et al.): the [`Lle`] image plus regressed detail.

@@ -21,7 +21,7 @@ pub fn pairs<'a>(sources: &'a [Image], targets: &'a [Image]) -> Pairs<'a> {
     Pairs { sources: sources.iter().collect(), targets: targets.iter().collect(), subjects }
 }
 
-/// Every method but pix2pix, which has tests of its own, and RSLCR's fast form.
+/// Every method but pix2pix, which has tests of its own, and RSLCR on its nearest samples.
 pub fn methods() -> Vec<Method> {
     let shrink = |method| match method {
         Method::Rslcr(params) => Method::Rslcr(Rslcr { samples: 300, ..params }),
@@ -29,7 +29,8 @@ pub fn methods() -> Vec<Method> {
         Method::Svr(params) => Method::Svr(Svr { samples: 10_000, clusters: 4, ..params }),
         other => other,
     };
-    let all = Method::all().into_iter().chain([Method::Rslcr(Rslcr::fast())]);
+    let all =
+        Method::all().into_iter().chain([Method::Rslcr(Rslcr { nearest: Some(200), ..Rslcr::default() })]);
     let all = all.filter(|method| !matches!(method, Method::Pix2pix(_)));
     all.map(|method| shrink(method).with_patches(Patches::AJL_PAPER)).collect()
 }

@@ -101,12 +101,63 @@ fn a_mirrors_password_reaches_no_other_server_and_no_message() {
     assert_eq!(authorized, [true, false]);
 }
 
-/// Proxies come from the environment, so the test runs itself again with one. The hub never answers.
+/// Runs the test `name` again, in a process with these variables.
+fn run_again(name: &str, variables: &[(&str, &str)]) {
+    let mut again = Command::new(std::env::current_exe().unwrap());
+    again.args(["--exact", name]).env_remove("NO_PROXY").env_remove("no_proxy").env_remove("HF_HUB_OFFLINE");
+    for proxy in ["ALL_PROXY", "HTTPS_PROXY", "HTTP_PROXY"] {
+        again.env_remove(proxy).env_remove(proxy.to_lowercase());
+    }
+    let output = again.envs(variables.iter().copied()).env("HFR_TEST_AGAIN", "1").output().unwrap();
+    assert!(
+        output.status.success() && String::from_utf8_lossy(&output.stdout).contains("1 passed"),
+        "{output:?}"
+    );
+}
+
+#[test]
+fn the_token_reaches_the_hub_and_no_other_server_or_message() {
+    if std::env::var_os("HFR_TEST_AGAIN").is_some() {
+        let folder = tempfile::tempdir().unwrap();
+        let locator = Locator::default().downloading_to(folder.path());
+        let error = locator.fetch(&NET).unwrap_err();
+        assert!(!format!("{locator:?} {error:?} {error}").contains("hf_secret"));
+        return assert_says(error, &["401", "HF_TOKEN"]);
+    }
+    let (store, store_server) = serve(vec![reply("401 Unauthorized", 0, "")]);
+    let (hub, server) = serve(vec![reply(&format!("302 Found\r\nLocation: {}/blob", store.endpoint), 0, "")]);
+    let name = "downloads::the_token_reaches_the_hub_and_no_other_server_or_message";
+    run_again(name, &[("HF_ENDPOINT", &hub.endpoint), ("HF_TOKEN", "hf_secret\n")]);
+    assert!(server.join().unwrap()[0].contains("authorization: bearer hf_secret"));
+    assert!(!store_server.join().unwrap()[0].contains("authorization"));
+}
+
+#[test]
+fn a_busy_hub_is_asked_again_but_not_for_ever() {
+    let folder = tempfile::tempdir().unwrap();
+    let fetch = |replies: Vec<String>| {
+        let (hub, server) = serve(replies);
+        let fetched = Locator::default().downloading_from(hub, folder.path()).fetch(&NET);
+        server.join().unwrap();
+        fetched
+    };
+    let busy = |seconds: u32| reply(&format!("429 Too Many Requests\r\nRetry-After: {seconds}"), 0, "");
+    assert_says(fetch(vec![busy(0); 6]).unwrap_err(), &["429", "5 more tries"]);
+    assert_says(fetch(vec![busy(3600)]).unwrap_err(), &["429", "try again in 3600 s"]);
+    let replies = vec![
+        reply("503 Unavailable", 0, ""),
+        reply("206 Partial", 3, "a"),
+        busy(0),
+        reply("206 Partial", 2, "bc"),
+    ];
+    assert_eq!(std::fs::read(fetch(replies).unwrap()).unwrap(), b"abc");
+}
+
+/// The hub never answers.
 #[test]
 fn a_socks_proxy_is_used() {
-    const NAME: &str = "downloads::a_socks_proxy_is_used";
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    if std::env::var_os("HFR_TEST_BEHIND_PROXY").is_some() {
+    if std::env::var_os("HFR_TEST_AGAIN").is_some() {
         let folder = tempfile::tempdir().unwrap();
         Locator::default().downloading_from(hub_at(&listener), folder.path()).fetch(&NET).unwrap();
         return;
@@ -120,13 +171,7 @@ fn a_socks_proxy_is_used() {
         }
         answer(&stream, &reply("206 Partial", 3, "abc"))
     });
-    let mut again = Command::new(std::env::current_exe().unwrap());
-    again.args(["--exact", NAME]).env_remove("NO_PROXY").env_remove("no_proxy");
-    let output = again.env("ALL_PROXY", address).env("HFR_TEST_BEHIND_PROXY", "1").output().unwrap();
-    assert!(
-        output.status.success() && String::from_utf8_lossy(&output.stdout).contains("1 passed"),
-        "{output:?}"
-    );
+    run_again("downloads::a_socks_proxy_is_used", &[("ALL_PROXY", &address)]);
     assert!(proxy.join().unwrap().starts_with("get /owner/net/"));
 }
 
@@ -136,13 +181,17 @@ fn a_failed_download_leaves_nothing_and_says_what_to_do() {
         (reply("206 Partial", 3, "abd"), "SHA-256"),
         (reply("200 OK", 2, "ab"), "only 2 of 3 bytes"),
         (reply("206 Partial", 3, ""), "disconnected"),
+        (reply("403 Forbidden", 0, ""), "403"),
         (reply("404 Not Found", 0, ""), "404"),
         (String::new(), "disconnected"),
     ];
     for (reply, cause) in failures {
         let folder = tempfile::tempdir().unwrap();
         let error = Locator::default().downloading_from(serve(vec![reply]).0, folder.path()).fetch(&NET);
-        assert_says(error.unwrap_err(), &["owner/net", cause, "check the network", NET.by_hand]);
+        assert_says(
+            error.unwrap_err(),
+            &["owner/net", cause, "check the network", NET.by_hand, folder.path().to_str().unwrap()],
+        );
         assert_eq!(files_in(folder.path()), 0);
     }
 }

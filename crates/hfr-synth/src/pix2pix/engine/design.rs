@@ -30,7 +30,7 @@ pub(super) enum Framing {
     /// Stretched to this side and then cropped in training, and to the crop's side in use.
     Stretched(usize),
     /// Pixel for pixel, beside noise and the mean training target. The mean tells a crop where in the
-    /// face it lies, and the generator draws the difference from it.
+    /// face it lies, and the generator synthesizes the difference from it.
     Native,
 }
 

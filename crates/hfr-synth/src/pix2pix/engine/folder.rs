@@ -1,10 +1,10 @@
 //! The files of one training: its checkpoint, loss log and sample sheets.
 
 use std::fmt::Write as _;
-use std::fs;
-use std::io::{self, Write as _};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
+use hfr_base::{PARTIAL_PREFIX, io_remedy, replace_file};
 use hfr_data::Image;
 use serde::{Deserialize, Serialize};
 
@@ -26,7 +26,7 @@ pub(super) struct Losses {
 /// A training as far as it got. Random choices follow from the seed and the step, and need no saving.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Checkpoint {
-    Unfinished { log: Vec<Losses>, drawing: AdamState, judging: AdamState },
+    Unfinished { log: Vec<Losses>, generator_adam: AdamState, discriminator_adam: AdamState },
     Finished { weights: Vec<f32> },
 }
 
@@ -71,7 +71,7 @@ impl Folder {
         self.write("losses.csv", &[text.as_bytes()])
     }
 
-    /// Writes a sheet with a row of source, drawing and target for each sample.
+    /// Writes a sheet with a row of source, synthesized image and target for each sample.
     pub fn write_samples(&self, step: u64, samples: &[[Image; 3]]) -> Result<()> {
         let (width, height) = (samples[0][0].width(), samples[0][0].height());
         let mut pixels = Vec::new();
@@ -89,21 +89,22 @@ impl Folder {
     /// Readers see the old file or the new, never a part.
     fn write(&self, name: &str, parts: &[&[u8]]) -> Result<()> {
         let path = self.path.join(name);
-        let partial = self.path.join(format!("{name}.partial"));
         let replace = || {
             let lock = fs::File::create(self.path.join("lock"))?;
-            lock.lock()?;
-            let mut file = fs::File::create(&partial)?;
-            parts.iter().try_for_each(|part| file.write_all(part))?;
-            if name == CHECKPOINT {
-                file.sync_all()?;
+            // Under the lock, an unfinished file can only be a killed run's.
+            if lock.lock().is_ok() {
+                for entry in fs::read_dir(&self.path)?.flatten() {
+                    if entry.file_name().to_string_lossy().starts_with(PARTIAL_PREFIX) {
+                        fs::remove_file(entry.path())?;
+                    }
+                }
             }
-            fs::rename(&partial, &path)
+            replace_file(&path, |file| parts.iter().try_for_each(|part| file.write_all(part)))
         };
         replace().map_err(|cause| unwritable(&path, &cause))
     }
 }
 
 fn unwritable(path: &Path, cause: &io::Error) -> Pix2pixError {
-    Pix2pixError::Unwritable { path: path.to_owned(), cause: cause.to_string() }
+    Pix2pixError::Unwritable { path: path.to_owned(), cause: format!("{cause}; {}", io_remedy(cause)) }
 }

@@ -4,8 +4,8 @@ mod adam;
 mod design;
 mod examples;
 mod folder;
+mod inference;
 mod networks;
-mod painter;
 mod pixels;
 mod run;
 #[cfg(test)]
@@ -19,7 +19,7 @@ use rand_chacha::ChaCha8Rng;
 use tch::{Device, TchError};
 
 use self::folder::Folder;
-pub(super) use self::painter::synthesize;
+pub(super) use self::inference::synthesize;
 use super::{Pix2pix, Pix2pixError, Pix2pixModel, Pix2pixSize};
 use crate::Pairs;
 
@@ -111,7 +111,7 @@ fn mean(images: &[&Image], channels: usize) -> Image {
 /// Each use of chance has a stream of its own, so a resumed run draws what an unbroken one would.
 enum Stream {
     Weights,
-    /// The same for every image drawn.
+    /// The same for every image synthesized.
     Grain,
     Epoch(u64),
     Step(u64),

@@ -182,8 +182,8 @@ impl Generator {
         1 << self.down.len()
     }
 
-    /// Draws a target. `guide` is the mean target under [`Framing::Native`].
-    pub fn draw(
+    /// Synthesizes a target. `guide` is the mean target under [`Framing::Native`].
+    pub fn forward(
         &self,
         weights: &Weights,
         source: &Tensor,
@@ -242,7 +242,7 @@ impl Discriminator {
 
     /// For each patch of each source with its target, stacked by channel, the log odds that the
     /// target is real.
-    pub fn judge(&self, weights: &Weights, pairs: &Tensor) -> Result<Tensor> {
+    pub fn forward(&self, weights: &Weights, pairs: &Tensor) -> Result<Tensor> {
         let mut signal = pairs.shallow_clone();
         for layer in &self.hidden {
             signal = leaky_relu(&layer.apply(weights, &signal)?)?;

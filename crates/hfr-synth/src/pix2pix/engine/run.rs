@@ -9,8 +9,8 @@ use super::adam::Adam;
 use super::design::Design;
 use super::examples::Examples;
 use super::folder::{Checkpoint, Folder, Losses};
+use super::inference::Inference;
 use super::networks::{Discriminator, Generator};
-use super::painter::Painter;
 use super::trainer::{Trainer, schedule};
 use super::weights::values;
 use super::{Job, Result, Stream};
@@ -69,7 +69,7 @@ fn resume(job: &Job, folder: Option<&Folder>) -> Result<Vec<f32>> {
             next_checkpoint = now + LEAST_TIME_BETWEEN_CHECKPOINTS.max(now.elapsed() * TRAINING_PER_SAVING);
         }
     }
-    let weights = values(&run.trainer.drawing.weights.flat)?;
+    let weights = values(&run.trainer.generator_adam.weights.flat)?;
     if let Some(folder) = folder {
         folder.save(&Checkpoint::Finished { weights: weights.clone() })?;
     }
@@ -90,17 +90,23 @@ impl<'a> Run<'a> {
         let design = Design::of(job.size);
         let generator = Generator::new(&design, job.source_channels, job.mean_target.channels());
         let discriminator = Discriminator::new(&design, job.source_channels, job.mean_target.channels());
-        let (log, drawing, judging) =
-            if let Some(Checkpoint::Unfinished { log, drawing, judging }) = checkpoint {
-                let drawing = Adam::restore(&generator.layout, &drawing, job.device)?;
-                (log, drawing, Adam::restore(&discriminator.layout, &judging, job.device)?)
+        let (log, generator_adam, discriminator_adam) =
+            if let Some(Checkpoint::Unfinished { log, generator_adam, discriminator_adam }) = checkpoint {
+                let generator_adam = Adam::restore(&generator.layout, &generator_adam, job.device)?;
+                (log, generator_adam, Adam::restore(&discriminator.layout, &discriminator_adam, job.device)?)
             } else {
                 let mut random = Stream::Weights.of(job.seed);
-                let [drawing, judging] = [&generator.layout, &discriminator.layout]
-                    .map(|layout| Adam::new(layout, &layout.draw(&mut random), job.device));
-                (Vec::new(), drawing?, judging?)
+                let [generator_adam, discriminator_adam] = [&generator.layout, &discriminator.layout]
+                    .map(|layout| Adam::new(layout, &layout.initial(&mut random), job.device));
+                (Vec::new(), generator_adam?, discriminator_adam?)
             };
-        let trainer = Trainer { generator, discriminator, drawing, judging, l1_weight: job.l1_weight };
+        let trainer = Trainer {
+            generator,
+            discriminator,
+            generator_adam,
+            discriminator_adam,
+            l1_weight: job.l1_weight,
+        };
         Ok(Self { job, examples: Examples::new(job, &design)?, design, trainer, log })
     }
 
@@ -130,17 +136,17 @@ impl<'a> Run<'a> {
     }
 
     pub fn checkpoint(&self) -> Result<Checkpoint> {
-        let Trainer { drawing, judging, .. } = &self.trainer;
+        let Trainer { generator_adam, discriminator_adam, .. } = &self.trainer;
         Ok(Checkpoint::Unfinished {
             log: self.log.clone(),
-            drawing: drawing.state()?,
-            judging: judging.state()?,
+            generator_adam: generator_adam.state()?,
+            discriminator_adam: discriminator_adam.state()?,
         })
     }
 
     fn write_samples(&self, folder: &Folder) -> Result<()> {
         let Job { pairs, source_channels, ref mean_target, .. } = *self.job;
-        let painter = Painter {
+        let inference = Inference {
             design: &self.design,
             generator: &self.trainer.generator,
             source_channels,
@@ -148,7 +154,11 @@ impl<'a> Run<'a> {
         };
         let samples = (pairs.sources.iter().zip(&pairs.targets).step_by(pairs.len().div_ceil(SAMPLES)))
             .map(|(&source, &target)| {
-                Ok([source.clone(), painter.paint(&self.trainer.drawing.weights, source)?, target.clone()])
+                Ok([
+                    source.clone(),
+                    inference.synthesize(&self.trainer.generator_adam.weights, source)?,
+                    target.clone(),
+                ])
             })
             .collect::<Result<Vec<_>>>()?;
         folder.write_samples(self.step(), &samples)

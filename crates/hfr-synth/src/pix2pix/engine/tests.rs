@@ -66,10 +66,15 @@ fn training_steps_equal_pytorchs() -> Result<()> {
     let design =
         Design { generator: &[4, 6, 8, 8], discriminator: &[4, 6, 8], halvings: 2, dropouts: 0, ..paper };
     let (generator, discriminator) = (Generator::new(&design, 3, 1), Discriminator::new(&design, 3, 1));
-    let [drawing, judging] = [&generator.layout, &discriminator.layout]
+    let [generator_adam, discriminator_adam] = [&generator.layout, &discriminator.layout]
         .map(|layout| Adam::new(layout, &noise(layout.count(), 0, 0.2), Device::Cpu));
-    let mut trainer =
-        Trainer { generator, discriminator, drawing: drawing?, judging: judging?, l1_weight: 2.0 };
+    let mut trainer = Trainer {
+        generator,
+        discriminator,
+        generator_adam: generator_adam?,
+        discriminator_adam: discriminator_adam?,
+        l1_weight: 2.0,
+    };
     let [source, target] = [(3, 1), (1, 500)]
         .map(|(channels, salt)| Tensor::from_slice(&noise(channels * 1024, salt, 1.0)).view([1, -1, 32, 32]));
     let example = Example { source, target, guide: None };
@@ -98,18 +103,18 @@ fn the_paper_size_has_the_authors_weights_and_runs() {
 
     let stripes = Stripes::new();
     let model = Pix2pix { size: Some(Pix2pixSize::Paper), ..short(1) }.fit(&stripes.pairs(), 0).unwrap();
-    let drawn = model.synthesize(&stripes.pairs().sources[..2]).unwrap();
-    assert_eq!((drawn[0].width(), drawn[0].height(), drawn[0].channels()), (29, 35, 1));
-    assert_ne!(drawn[0], drawn[1]);
+    let synthesized = model.synthesize(&stripes.pairs().sources[..2]).unwrap();
+    assert_eq!((synthesized[0].width(), synthesized[0].height(), synthesized[0].channels()), (29, 35, 1));
+    assert_ne!(synthesized[0], synthesized[1]);
 }
 
 #[test]
 fn the_loss_falls_and_is_logged_with_samples() {
     let (stripes, parent) = (Stripes::new(), tempfile::tempdir().unwrap());
     let (pairs, params) = (stripes.pairs(), Pix2pix { folder: Some(parent.path().into()), ..short(200) });
-    let drawn = params.fit(&pairs, 0).unwrap().synthesize(&pairs.sources).unwrap();
-    for (drawn, target) in drawn.iter().zip(&pairs.targets) {
-        let error: f32 = drawn.values().iter().zip(target.values()).map(|(a, b)| (a - b).abs()).sum();
+    let synthesized = params.fit(&pairs, 0).unwrap().synthesize(&pairs.sources).unwrap();
+    for (synthesized, target) in synthesized.iter().zip(&pairs.targets) {
+        let error: f32 = synthesized.values().iter().zip(target.values()).map(|(a, b)| (a - b).abs()).sum();
         assert!(error / (29.0 * 35.0) < 15.0, "{error}");
     }
 
@@ -192,7 +197,7 @@ fn results_do_not_depend_on_threads_batches_or_saving() {
 }
 
 #[test]
-fn bad_input_is_refused_and_the_least_is_accepted() {
+fn bad_input_is_rejected_and_the_least_is_accepted() {
     let pixel = Image::new(1, 1, 1, vec![128]);
     let pairs = Pairs { sources: vec![&pixel], targets: vec![&pixel], subjects: vec![0] };
     let model = short(3).fit(&pairs, 0).unwrap();

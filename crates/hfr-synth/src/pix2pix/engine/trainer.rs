@@ -12,8 +12,8 @@ use super::networks::{Discriminator, Generator, Phase};
 pub(super) struct Trainer {
     pub generator: Generator,
     pub discriminator: Discriminator,
-    pub drawing: Adam,
-    pub judging: Adam,
+    pub generator_adam: Adam,
+    pub discriminator_adam: Adam,
     pub l1_weight: f64,
 }
 
@@ -30,19 +30,28 @@ impl Trainer {
         random: &mut impl Rng,
     ) -> Result<Tensor> {
         let Example { source, target, guide } = example;
-        let drawn =
-            self.generator.draw(&self.drawing.weights, source, guide.as_ref(), Phase::Training, random)?;
-        let (fake, real) = (Tensor::f_cat(&[source, &drawn], 1)?, Tensor::f_cat(&[source, target], 1)?);
+        let synthesized = self.generator.forward(
+            &self.generator_adam.weights,
+            source,
+            guide.as_ref(),
+            Phase::Training,
+            random,
+        )?;
+        let (fake, real) = (Tensor::f_cat(&[source, &synthesized], 1)?, Tensor::f_cat(&[source, target], 1)?);
 
         let both = Tensor::f_cat(&[fake.f_detach()?, real], 0)?;
-        let odds = self.discriminator.judge(&self.judging.weights, &both)?.f_split(1, 0)?;
+        let odds = self.discriminator.forward(&self.discriminator_adam.weights, &both)?.f_split(1, 0)?;
         let confusion = Tensor::f_cat(&[&odds[0], &odds[1].f_neg()?], 0)?.f_softplus()?.f_mean(None)?;
-        self.judging.descend(&confusion, rates[1], step)?;
+        self.discriminator_adam.descend(&confusion, rates[1], step)?;
 
-        let odds = self.discriminator.judge(&self.judging.weights, &fake)?;
+        let odds = self.discriminator.forward(&self.discriminator_adam.weights, &fake)?;
         let adversarial = odds.f_neg()?.f_softplus()?.f_mean(None)?;
-        let l1 = drawn.f_l1_loss(target, Reduction::Mean)?;
-        self.drawing.descend(&l1.f_mul_scalar(self.l1_weight)?.f_add(&adversarial)?, rates[0], step)?;
+        let l1 = synthesized.f_l1_loss(target, Reduction::Mean)?;
+        self.generator_adam.descend(
+            &l1.f_mul_scalar(self.l1_weight)?.f_add(&adversarial)?,
+            rates[0],
+            step,
+        )?;
         Ok(Tensor::f_stack(&[confusion, adversarial, l1], 0)?.f_detach()?)
     }
 }

@@ -46,7 +46,7 @@ impl Layout {
     }
 
     /// Draws the weights that training starts from.
-    pub fn draw(&self, random: &mut impl Rng) -> Vec<f32> {
+    pub fn initial(&self, random: &mut impl Rng) -> Vec<f32> {
         let mut normal =
             |count: usize| -> Vec<f32> { StandardNormal.sample_iter(&mut *random).take(count).collect() };
         let mut values = Vec::with_capacity(self.count());

@@ -1,4 +1,4 @@
-//! Drawing whole frames with a generator.
+//! Synthesizing whole frames with a generator.
 
 use hfr_data::Image;
 use rayon::prelude::*;
@@ -11,16 +11,16 @@ use super::weights::Weights;
 use super::{Result, Stream, device};
 use crate::pix2pix::Pix2pixModel;
 
-/// All that drawing needs beside the weights.
-pub(super) struct Painter<'a> {
+/// All that synthesis needs beside the weights.
+pub(super) struct Inference<'a> {
     pub design: &'a Design,
     pub generator: &'a Generator,
     pub source_channels: usize,
     pub mean_target: &'a Image,
 }
 
-impl Painter<'_> {
-    pub fn paint(&self, weights: &Weights, input: &Image) -> Result<Image> {
+impl Inference<'_> {
+    pub fn synthesize(&self, weights: &Weights, input: &Image) -> Result<Image> {
         let device = weights.flat.device();
         let input = with_channels(input, self.source_channels);
         let (width, height) = (input.width(), input.height());
@@ -30,34 +30,39 @@ impl Painter<'_> {
             Framing::Stretched(_) => {
                 let whole = Window::around(&input, 1).read(&input, device)?;
                 let source = stretch(&whole, self.design.crop, self.design.crop)?;
-                stretch(&self.generator.draw(weights, &source, None, Phase::Use, random)?, width, height)?
+                stretch(&self.generator.forward(weights, &source, None, Phase::Use, random)?, width, height)?
             }
             Framing::Native => {
                 let window = Window::around(&input, self.generator.stride());
                 let (source, guide) = (window.read(&input, device)?, window.read(self.mean_target, device)?);
-                let drawn = self.generator.draw(weights, &source, Some(&guide), Phase::Use, random)?;
-                drawn.f_narrow(2, -window.top, height as i64)?.f_narrow(3, -window.left, width as i64)?
+                let synthesized =
+                    self.generator.forward(weights, &source, Some(&guide), Phase::Use, random)?;
+                synthesized.f_narrow(2, -window.top, height as i64)?.f_narrow(
+                    3,
+                    -window.left,
+                    width as i64,
+                )?
             }
         })
     }
 }
 
-/// Draws each input alone, so that no image depends on its batch or on the number of threads.
+/// Synthesizes each input alone, so that no image depends on its batch or on the number of threads.
 pub(in crate::pix2pix) fn synthesize(model: &Pix2pixModel, inputs: &[&Image]) -> Result<Vec<Image>> {
     hfr_torch::set_threads(1);
     let design = Design::of(model.size);
     let (source_channels, mean_target) = (if model.colour_source { 3 } else { 1 }, &model.mean_target);
     let generator = Generator::new(&design, source_channels, mean_target.channels());
-    let painter = Painter { design: &design, generator: &generator, source_channels, mean_target };
+    let inference = Inference { design: &design, generator: &generator, source_channels, mean_target };
     let device = device(model.gpu);
     let weights = generator.layout.load(&model.weights, device)?;
     let threads = if device == Device::Cpu { rayon::current_num_threads() } else { 1 };
     let shares: Vec<_> =
         inputs.chunks(inputs.len().div_ceil(threads).max(1)).map(|share| (share, weights.share())).collect();
-    let painted = shares.into_par_iter().flat_map_iter(|(share, weights)| {
+    let synthesized = shares.into_par_iter().flat_map_iter(|(share, weights)| {
         hfr_torch::set_threads(1);
-        let painter = &painter;
-        share.iter().map(move |input| painter.paint(&weights, input))
+        let inference = &inference;
+        share.iter().map(move |input| inference.synthesize(&weights, input))
     });
-    painted.collect()
+    synthesized.collect()
 }

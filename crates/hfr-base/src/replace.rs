@@ -72,7 +72,9 @@ pub fn io_remedy(cause: &io::Error) -> &'static str {
     match cause.kind() {
         ErrorKind::StorageFull => "the disk is full: free some space and try again",
         ErrorKind::QuotaExceeded => "your disk quota is used up: free some space and try again",
-        ErrorKind::FileTooLarge => "raise the limit on file size, or use another disk",
+        ErrorKind::FileTooLarge => {
+            "raise the limit on file size, or free some space on another disk and use that"
+        }
         ErrorKind::ReadOnlyFilesystem | ErrorKind::Unsupported => "use a folder on another file system",
         _ => "check the path and its permissions",
     }

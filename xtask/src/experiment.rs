@@ -6,10 +6,15 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use hfr::{Branch, Features, MatcherParams, Recipe, Runtime, Synthesis};
+use hfr::pipeline::{Alignment, Branch, Features, MatcherParams, Side, Synthesis};
+use hfr::{Recipe, Runtime};
 use hfr_align::Frame;
 use hfr_eval::Metric;
 use serde::Deserialize;
+
+/// The rows that [`Extra::SynthesisQuality`] and [`Extra::TrainingTime`] add.
+pub const QUALITY_METRICS: [&str; 4] = ["ssim", "fsim", "scoot", "seconds"];
+pub const TRAINING_SECONDS: &str = "training-seconds";
 
 /// A paper's figures in percent, by metric.
 pub type Figures = BTreeMap<String, f64>;
@@ -158,7 +163,7 @@ impl Experiment {
     pub fn open(path: &Path) -> Result<Self> {
         let origin = path.display().to_string();
         let text = std::fs::read_to_string(path).map_err(|cause| anyhow!("cannot read {origin}: {cause}"))?;
-        let mut experiment: Self = hfr::parse_toml(&origin, &text)?;
+        let mut experiment: Self = hfr::pipeline::parse_toml(&origin, &text)?;
         experiment.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         experiment.check().map_err(|cause| anyhow!("{origin}: {cause}"))?;
         Ok(experiment)
@@ -230,21 +235,24 @@ impl Experiment {
         Ok(recipe)
     }
 
-    /// Drops and names the methods that need a face network when none was given, unless no other would be left.
-    pub fn drop_unless_face_net(&mut self, runtime: &Runtime) -> Vec<String> {
-        let lacks_it = |method: &Method| {
-            let needs_it =
-                |branch: &Branch| !branch.optional && matches!(branch.features, Features::FaceNet(_));
-            runtime.face_net.is_none()
-                && self.recipe(runtime, method).is_ok_and(|recipe| recipe.branches.iter().any(needs_it))
+    /// Drops the methods whose weights cannot be had, unless no other would be left, and gives each with the reason.
+    pub fn drop_unavailable(&mut self, runtime: &Runtime) -> Vec<(String, String)> {
+        let lack = |method: &Method| {
+            let (recipe, _) = self.recipe(runtime, method).ok()?.resolved(runtime).ok()?;
+            let load =
+                |branch: &Branch| branch.extractor(runtime, Alignment::Warped(recipe.frame), Side::Reference);
+            match recipe.branches.iter().try_for_each(|branch| load(branch).map(drop)) {
+                Err(error @ hfr::Error::Unavailable { .. }) => Some((method.name.clone(), error.to_string())),
+                _ => None,
+            }
         };
-        let dropped: Vec<String> =
-            self.methods.iter().filter(|method| lacks_it(method)).map(|method| method.name.clone()).collect();
+        let dropped: Vec<_> = self.methods.iter().filter_map(lack).collect();
         if dropped.len() == self.methods.len() {
             return Vec::new();
         }
-        self.methods.retain(|method| !dropped.contains(&method.name));
-        self.differences.retain(|pair| !pair.iter().any(|name| dropped.contains(name)));
+        let is_dropped = |name: &String| dropped.iter().any(|(own, _)| own == name);
+        self.methods.retain(|method| !is_dropped(&method.name));
+        self.differences.retain(|pair| !pair.iter().any(is_dropped));
         dropped
     }
 }
@@ -254,7 +262,8 @@ fn is_file_with_frame(recipe: &str) -> Result<bool> {
     if Recipe::built_in_names().iter().any(|name| name.eq_ignore_ascii_case(recipe)) {
         return Ok(false);
     }
-    let table: toml::Table = hfr::parse_toml(recipe, &String::from_utf8_lossy(&std::fs::read(recipe)?))?;
+    let table: toml::Table =
+        hfr::pipeline::parse_toml(recipe, &String::from_utf8_lossy(&std::fs::read(recipe)?))?;
     Ok(table.contains_key("frame"))
 }
 

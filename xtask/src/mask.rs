@@ -1,6 +1,6 @@
 //! The control that shows how much of a figure is owed to hair, ears and outline.
 
-use hfr::Face;
+use hfr::pipeline::Face;
 use hfr_data::{Eyes, Image};
 
 /// The rounded box that stays, in eye distances: its centre below the eyes, half its width and half its height.
@@ -38,14 +38,7 @@ mod tests {
 
     #[test]
     fn the_mask_keeps_brows_eyes_and_mouth_and_nothing_of_the_hair() {
-        let entry = hfr_data::Entry {
-            path: "face.png".into(),
-            subject: "face".into(),
-            modality: "photos".into(),
-            split: None,
-            eyes: None,
-            attributes: Default::default(),
-        };
+        let entry = hfr_data::Entry::default();
         let [dark, fair] = [0, 255].map(|hair| {
             let pixels = (0..50_000).map(|pixel| if pixel / 200 < 60 { hair } else { (pixel % 251) as u8 });
             let face = Face::new(entry.clone(), Image::new(200, 250, 1, pixels.collect()));

@@ -1,19 +1,21 @@
 //! An experiment with its faces read, its splits drawn and its recipes settled.
 
 use anyhow::{Result, ensure};
-use hfr::{FaceSet, Recipe, Runtime, Side, Synthesis, Trial, TrialFaces};
+use hfr::pipeline::Synthesis;
+use hfr::workflows::TrialFaces;
+use hfr::{FaceSet, Recipe, Runtime, Side, Trial};
 use hfr_eval::{Split, random_splits};
 use hfr_store::Key;
 
 use crate::experiment::{Experiment, Part, Subjects};
 use crate::mask;
-use crate::reproduce::Settings;
-use crate::sets::{Alignment, Sets};
+use crate::sets::{SetFrame, Sets};
+use crate::settings::Settings;
 
 pub struct Plan {
     pub experiment: Experiment,
-    /// The methods that lack a face network.
-    pub left_out: Vec<String>,
+    /// The methods whose weights cannot be had, each with the reason.
+    pub left_out: Vec<(String, String)>,
     /// The recipe of each method.
     pub recipes: Vec<Recipe>,
     /// The recipe with every synthesizer of the sweep over subsets.
@@ -33,7 +35,7 @@ impl Plan {
         mut experiment: Experiment,
         settings: &Settings,
     ) -> Result<Self> {
-        let left_out = experiment.drop_unless_face_net(runtime);
+        let left_out = experiment.drop_unavailable(runtime);
         let recipes: Vec<Recipe> = experiment
             .methods
             .iter()
@@ -47,9 +49,9 @@ impl Plan {
         );
         let makers_frame = sets.declared(&experiment.train.set).frame.filter(|_| !experiment.detect);
         let (frame, seed) = (experiment.frame(runtime, makers_frame)?, settings.seed);
-        let alignment = Alignment { frame, detect: experiment.detect };
-        let mut faces = sets.faces(&experiment.train.set, alignment)?;
-        let mut other_test = experiment.test.as_ref().map(|set| sets.faces(set, alignment)).transpose()?;
+        let set_frame = SetFrame { frame, detect: experiment.detect };
+        let mut faces = sets.faces(&experiment.train.set, set_frame)?;
+        let mut other_test = experiment.test.as_ref().map(|set| sets.faces(set, set_frame)).transpose()?;
         let repeats = settings.repeats.map_or(experiment.repeats, usize::from);
         let mut splits = draw_splits(&faces, experiment.train.subjects, repeats, seed)?;
         if other_test.is_some() {
@@ -59,13 +61,13 @@ impl Plan {
             recipe.redraw.is_some() || !recipe.synthesizers_for(&faces.modalities.probe).is_empty()
         };
         let synthesis_set = if recipes.iter().chain(&sweep).any(draws) {
-            synthesis_set(sets, &experiment, settings, alignment, &faces)?
+            synthesis_set(sets, &experiment, settings, set_frame, &faces)?
         } else {
             None
         };
         let distractors = experiment.distractors.as_ref();
         let distractors =
-            distractors.map(|wanted| sets.distractors(wanted, &faces.modalities, alignment, seed));
+            distractors.map(|wanted| sets.distractors(wanted, &faces.modalities, set_frame, seed));
         let mut distractors = distractors.transpose()?.unwrap_or_default();
         if experiment.mask {
             let sides = other_test
@@ -184,15 +186,15 @@ fn synthesis_set(
     sets: &mut Sets,
     experiment: &Experiment,
     settings: &Settings,
-    alignment: Alignment,
+    set_frame: SetFrame,
     like: &FaceSet,
 ) -> Result<Option<FaceSet>> {
     let faces = match (&experiment.synthesis_set, &settings.synthesis_set) {
         (Some(sample), _) => {
-            let faces = sets.faces(&sample.set, alignment)?;
+            let faces = sets.faces(&sample.set, set_frame)?;
             faces.select(&draw_splits(&faces, sample.subjects, 1, settings.seed)?[0].train)
         }
-        (None, Some(folder)) => sets.faces_in(folder, alignment)?,
+        (None, Some(folder)) => sets.faces_in(folder, set_frame)?,
         (None, None) => return Ok(None),
     };
     Ok(Some(faces.as_synthesis_set_for(like)?))

@@ -6,9 +6,9 @@ use std::process::Command;
 use anyhow::Result;
 use hfr::Runtime;
 
-use crate::in_checkout;
+use crate::checkout::in_checkout;
 use crate::plan::Plan;
-use crate::reproduce::Settings;
+use crate::settings::Settings;
 
 pub fn gather(runtime: &Runtime, settings: &Settings, plans: &[Plan]) -> Result<Vec<(String, String)>> {
     let (mut weights, mut data) = (BTreeSet::new(), BTreeSet::new());
@@ -21,7 +21,7 @@ pub fn gather(runtime: &Runtime, settings: &Settings, plans: &[Plan]) -> Result<
         );
     }
     let mut facts = vec![("Commit".into(), commit().unwrap_or("unknown".into()))];
-    facts.extend(hfr::provenance(runtime, settings.seed)?);
+    facts.extend(hfr::workflows::provenance(runtime, settings.seed)?);
     facts.extend(weights.into_iter().chain(data));
     Ok(facts)
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use hfr::{Face, FaceSet, Framer, Framing, Inputs, Modalities, Placement, Runtime};
+use hfr::pipeline::{Aligner, Alignment, Face, Modalities, Placement};
+use hfr::workflows::Inputs;
+use hfr::{FaceSet, Runtime};
 use hfr_align::Frame;
 use hfr_data::{DataSet, Entry, Generator, Look};
 use rand::SeedableRng;
@@ -42,13 +44,13 @@ impl Declared {
 
 /// How an experiment frames its images.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Alignment {
+pub struct SetFrame {
     pub frame: Frame,
     /// Whether the detector is used even where a set's own frame is known.
     pub detect: bool,
 }
 
-impl From<Frame> for Alignment {
+impl From<Frame> for SetFrame {
     fn from(frame: Frame) -> Self {
         Self { frame, detect: false }
     }
@@ -58,12 +60,12 @@ pub struct Sets<'a> {
     runtime: &'a Runtime,
     data: PathBuf,
     declared: BTreeMap<String, Declared>,
-    loaded: Vec<(PathBuf, Alignment, FaceSet)>,
+    loaded: Vec<(PathBuf, SetFrame, FaceSet)>,
 }
 
 impl<'a> Sets<'a> {
     pub fn new(runtime: &'a Runtime, data: &Path) -> Result<Self> {
-        let declared = hfr::parse_toml("xtask/sets.toml", include_str!("../sets.toml"))?;
+        let declared = hfr::pipeline::parse_toml("xtask/sets.toml", include_str!("../sets.toml"))?;
         Ok(Self { runtime, data: data.to_owned(), declared, loaded: Vec::new() })
     }
 
@@ -95,44 +97,44 @@ impl<'a> Sets<'a> {
         Some(text.split_whitespace().collect::<Vec<_>>().join(" "))
     }
 
-    /// The pairs of a named set, framed.
-    pub fn faces(&mut self, name: &str, alignment: impl Into<Alignment>) -> Result<FaceSet> {
-        self.faces_at(name, &self.data.join(name), alignment.into())
+    /// The pairs of a named set, aligned.
+    pub fn faces(&mut self, name: &str, set_frame: impl Into<SetFrame>) -> Result<FaceSet> {
+        self.faces_at(name, &self.data.join(name), set_frame.into())
     }
 
     /// The pairs in any folder, which is known by the declared set of the same name if there is one.
-    pub fn faces_in(&mut self, folder: &Path, alignment: Alignment) -> Result<FaceSet> {
+    pub fn faces_in(&mut self, folder: &Path, set_frame: SetFrame) -> Result<FaceSet> {
         let name =
             std::path::absolute(folder)?.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        self.faces_at(&name, folder, alignment)
+        self.faces_at(&name, folder, set_frame)
     }
 
-    fn faces_at(&mut self, name: &str, folder: &Path, alignment: Alignment) -> Result<FaceSet> {
+    fn faces_at(&mut self, name: &str, folder: &Path, set_frame: SetFrame) -> Result<FaceSet> {
         if let Some((.., faces)) =
-            self.loaded.iter().find(|(path, how, _)| path == folder && *how == alignment)
+            self.loaded.iter().find(|(path, how, _)| path == folder && *how == set_frame)
         {
             return Ok(faces.clone());
         }
         let declared = self.declared(name);
         let faces = if declared.generated {
-            generate(name, &declared, alignment.frame)?
+            generate(name, &declared, set_frame.frame)?
         } else {
             let data = DataSet::open(folder, None).map_err(|error| reworded(name, error))?;
             let roles =
                 data.roles(declared.probes.as_deref(), None).map_err(|error| reworded(name, error))?;
-            FaceSet::load(name, &data, roles.into(), self.framer(name, alignment))?
+            FaceSet::load(name, &data, roles.into(), self.aligner(name, set_frame))?
         };
-        self.loaded.push((folder.to_owned(), alignment, faces.clone()));
+        self.loaded.push((folder.to_owned(), set_frame, faces.clone()));
         Ok(faces)
     }
 
-    /// A seeded choice of a set's images in the gallery's modality, framed. Each that the detector refuses
+    /// A seeded choice of a set's images in the gallery's modality, aligned. Each that the detector refuses
     /// gives way to the next.
     pub fn distractors(
         &self,
         wanted: &Distractors,
         modalities: &Modalities,
-        alignment: Alignment,
+        set_frame: SetFrame,
         seed: u64,
     ) -> Result<Vec<Face>> {
         ensure!(
@@ -153,7 +155,7 @@ impl<'a> Sets<'a> {
         let (mut faces, mut untried) = (Vec::new(), &entries[..]);
         while faces.len() < images && !untried.is_empty() {
             let (next, rest) = untried.split_at(untried.len().min(images - faces.len()));
-            faces.extend(self.framer(&wanted.set, alignment).distractors(next)?);
+            faces.extend(self.aligner(&wanted.set, set_frame).distractors(next)?);
             untried = rest;
         }
         ensure!(
@@ -165,10 +167,10 @@ impl<'a> Sets<'a> {
         Ok(faces)
     }
 
-    fn framer(&self, name: &str, Alignment { frame, detect }: Alignment) -> Framer<'a> {
+    fn aligner(&self, name: &str, SetFrame { frame, detect }: SetFrame) -> Aligner<'a> {
         let placement =
             self.declared(name).frame.filter(|_| !detect).map_or(Placement::Unknown, Placement::Within);
-        Framer { runtime: self.runtime, framing: Framing::Warped(frame), placement }
+        Aligner::new(self.runtime, Alignment::Warped(frame), placement)
     }
 }
 
@@ -202,5 +204,5 @@ fn generate(name: &str, declared: &Declared, frame: Frame) -> Result<FaceSet> {
     let pairs: Vec<_> =
         (0..declared.subjects.unwrap_or_default()).into_par_iter().map(pair).collect::<Result<_>>()?;
     let modalities = Modalities { probe: look.modality().into(), gallery: Look::Photo.modality().into() };
-    Ok(FaceSet::from_pairs(name, Framing::Warped(frame), modalities, pairs))
+    Ok(FaceSet::from_pairs(name, Alignment::Warped(frame), modalities, pairs))
 }

@@ -5,13 +5,15 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use hfr::Runtime;
-use hfr::console::Options;
+use hfr::command::console::Options;
+use hfr::pipeline::DeviceChoice;
 use hfr_store::Key;
-use hfr_torch::DeviceChoice;
 use serde::{Deserialize, Serialize};
 
-use crate::reproduce::{Programme, Settings};
-use crate::{in_checkout, run};
+use crate::checkout::in_checkout;
+use crate::programme::Programme;
+use crate::run;
+use crate::settings::Settings;
 
 const FOLDER: &str = "shards";
 
@@ -64,7 +66,7 @@ impl Shard {
         for plan in &programme.plans {
             for trial in &plan.trials {
                 for (synthesis, sides) in plan.syntheses().into_iter().filter(|_| is_ours()) {
-                    synthesis.draw_training(runtime, &trial.training(), sides)?;
+                    synthesis.synthesize_training(runtime, &trial.training(), sides)?;
                 }
             }
             for synthesis in run::judged_syntheses(plan).filter(|_| is_ours()) {

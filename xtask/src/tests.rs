@@ -6,20 +6,23 @@ use std::path::Path;
 use std::process::Command;
 
 use clap::Parser;
-use hfr::console::Options;
-use hfr::{Features, Runtime, Synthesis};
+use hfr::Runtime;
+use hfr::command::console::Options;
+use hfr::pipeline::{Features, Synthesis};
 use hfr_data::{Generator, Look};
 use hfr_store::Cache;
 
+use crate::Arguments;
+use crate::checkout::in_checkout;
 use crate::experiment::{Experiment, Method, Subjects};
-use crate::reproduce::{Programme, Settings};
+use crate::programme::Programme;
 use crate::sets::Sets;
+use crate::settings::Settings;
 use crate::shard::{self, Shard};
-use crate::{Arguments, in_checkout};
 
 const SUBJECTS: usize = 16;
 
-/// A folder of different generated people for each named set, framed as its makers' are.
+/// A folder of different generated people for each named set, aligned as its makers' are.
 fn lay_out(runtime: &Runtime, data: &Path, names: &[&str]) {
     let sets = Sets::new(runtime, data).unwrap();
     for name in names.iter().filter(|name| sets.remedy(&[name]).is_some()) {
@@ -51,7 +54,7 @@ fn miniature(runtime: &Runtime, mut experiment: Experiment) -> Experiment {
             "method.lle = {{ patches = {{ size = {}, overlap = 0 }}, search.radius = 0 }}",
             20 + seed
         );
-        hfr::parse_toml("test", &text).unwrap()
+        hfr::pipeline::parse_toml("test", &text).unwrap()
     };
     for sample in [Some(&mut experiment.train), experiment.synthesis_set.as_mut()].into_iter().flatten() {
         if let Subjects::Random(count) = &mut sample.subjects {
@@ -63,11 +66,11 @@ fn miniature(runtime: &Runtime, mut experiment: Experiment) -> Experiment {
         (subsets.synthesizers, subsets.named) = (vec![quick(0), quick(1)], vec![0b10]);
     }
     experiment.all.synthesizers = Some(vec![quick(0)]);
-    let is_network = |features: &Features| matches!(features, Features::Vgg(_) | Features::FaceNet(_));
+    let is_network = |features: &Features| ["vgg", "face-net"].contains(&features.name());
     let uses_network = |method: &Method| {
         experiment.recipe(runtime, method).unwrap().branches.iter().any(|branch| is_network(&branch.features))
     };
-    let sift: Option<Features> = hfr::parse_toml("test", "sift.cell = 32").ok();
+    let sift: Option<Features> = hfr::pipeline::parse_toml("test", "sift.cell = 32").ok();
     let methods = experiment.methods.iter().map(|method| Method {
         features: if uses_network(method) { sift.clone() } else { method.features.clone() },
         redraw: method.redraw.as_ref().map(|_| quick(0)),
@@ -183,6 +186,7 @@ fn algorithm_crates_build_without_libtorch() {
         "weights",
         "report",
         "store",
+        "regional",
     ] {
         let mut tree = Command::new(env!("CARGO"));
         tree.current_dir(in_checkout("xtask")).args([

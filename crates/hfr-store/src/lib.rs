@@ -14,7 +14,7 @@ mod pooling;
 
 pub use atomic::{check_output, starts_with, write_atomically};
 pub use cache::{Cache, StageSize, Workspace};
-pub use container::{Checksum, Container};
+pub use container::{Checksum, Container, ContainerFile};
 pub use error::{Error, Result};
 pub use gallery::{
     Condition, Details, EnrolledImage, Enrollment, Gallery, Hit, NewImage, Selected, Staged, Stored, Subject,

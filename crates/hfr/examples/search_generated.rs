@@ -3,6 +3,7 @@
 use hfr::{FaceFiles, Gallery, Reading, Recipe, Runtime, Side};
 use hfr_data::{Canvas, Generator, Look};
 
+#[allow(clippy::print_stdout, reason = "an example shows its result")]
 fn main() -> anyhow::Result<()> {
     let scratch = tempfile::tempdir()?;
     let [train, test, model, gallery] =
@@ -19,5 +20,6 @@ fn main() -> anyhow::Result<()> {
     gallery.enroll(&runtime, &photos, |batch| assert!(batch.skipped.is_empty()))?;
 
     let sketch = gallery.model().inputs(Side::Probe, &[test.join("sketches/person-0075.png")], &reading)?;
-    Ok(hfr::console::print(gallery.search(&runtime, &sketch, 5)?.table())?)
+    println!("{}", gallery.search(&runtime, &sketch, 5)?.table());
+    Ok(())
 }

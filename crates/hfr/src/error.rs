@@ -1,5 +1,7 @@
 use std::path::{Path, PathBuf};
 
+use crate::pipeline::registry::Kind;
+
 /// Why a step failed. Each message is one line with a cause and a remedy.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -13,6 +15,7 @@ pub enum Error {
     Baseline(#[from] hfr_baselines::Error),
     #[error(transparent)]
     Data(#[from] hfr_data::Error),
+    #[cfg(feature = "torch")]
     #[error(transparent)]
     Device(#[from] hfr_torch::Error),
     #[error(transparent)]
@@ -24,6 +27,8 @@ pub enum Error {
     #[error(transparent)]
     Numerics(#[from] hfr_linalg::Error),
     #[error(transparent)]
+    Regional(#[from] hfr_regional::Error),
+    #[error(transparent)]
     Store(#[from] hfr_store::Error),
     #[error(transparent)]
     Synthesis(#[from] hfr_synth::Error),
@@ -33,9 +38,9 @@ pub enum Error {
     #[error("cannot read {path}: {cause}; check the path and its permissions")]
     Read { path: PathBuf, cause: std::io::Error },
     #[error("{path}: {cause}")]
-    Unframed { path: PathBuf, cause: hfr_align::Error },
+    Unaligned { path: PathBuf, cause: hfr_align::Error },
     #[error(
-        "{path} is {}x{}, and this frame is {}x{}; give images framed alike, or train without --aligned",
+        "{path} is {}x{}, and this frame is {}x{}; give images aligned alike, or train without --aligned",
         found.0, found.1, expected.0, expected.1
     )]
     WrongSize { path: PathBuf, found: (usize, usize), expected: (usize, usize) },
@@ -55,15 +60,33 @@ pub enum Error {
         "{path} is left from a run with more splits; move that run's bob folder away, or choose another --out"
     )]
     StaleSplits { path: PathBuf },
-    #[error("this recipe or model uses a face network; give its ONNX file with --face-net")]
-    NoFaceNet,
+    #[error("{what} is needed, and cannot be had ({cause}); {remedy}")]
+    Unavailable { what: &'static str, cause: String, remedy: &'static str },
+    #[error(
+        "{path} names the {kind} {name:?}, which is not registered in this program; open it with the program that made it, or register that {kind} first"
+    )]
+    Unregistered { path: PathBuf, kind: Kind, name: String },
+    #[error("another {kind} is registered as `{name}`; give yours a name of its own")]
+    NameTaken { kind: Kind, name: &'static str },
+    #[error("{method} did not give {promise}; this is a fault of that method")]
+    Misbehaved { method: String, promise: &'static str },
+    #[error(
+        "{what} needs libtorch, and this hfr was built without it; build hfr with its default features, or add `--features torch`"
+    )]
+    NoLibtorch { what: &'static str },
+    #[error("{name:?} is no device; give auto, cpu or cuda")]
+    UnknownDevice { name: String },
+    #[error(transparent)]
+    Other(Box<dyn std::error::Error + Send + Sync>),
     #[error(
         "the {extractor} weights here (SHA-256 {found:.12}) are not those the model was trained with ({expected:.12}); point --models or --face-net at the same file, or train again"
     )]
     OtherWeights { extractor: String, found: String, expected: String },
     #[error("the model is damaged ({cause}); restore it from a copy or train it again")]
     DamagedModel { cause: &'static str },
-    #[error("a face network needs to know where the eyes are in the frame; give them in a manifest")]
+    #[error(
+        "a face network or a crop needs to know where the eyes are in the frame; give them in a manifest"
+    )]
     EyesUnknown,
     #[error(
         "the manifest column {column:?} makes {found} groups of the probes; name one that makes 1 to {most}"
@@ -125,6 +148,13 @@ pub enum Error {
     NothingToEvaluate,
     #[error("{0}; or do without the detector, by --aligned or eye positions in a manifest")]
     NoDetector(Box<Error>),
+}
+
+impl Error {
+    /// Wraps the error or the message of a method from another crate.
+    pub fn other(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Other(cause.into())
+    }
 }
 
 /// This crate's result type.

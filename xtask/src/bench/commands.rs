@@ -12,7 +12,7 @@ use super::injection::Spectrum;
 use super::process::{Cost, Program, output};
 use super::table::{Table, duration, machine};
 use super::workload::{Workload, counted};
-use crate::in_checkout;
+use crate::checkout::in_checkout;
 
 const GIGABYTE: u64 = 1_000_000_000;
 
@@ -65,7 +65,7 @@ impl Commands<'_> {
         time("`evaluate --model`", "subjects", count, "evaluate faces/test --model model.hfr")?;
         self.forget_eyes("faces")?;
         time("`align`", "raw photos", count, "align faces/test/photos --out aligned")?;
-        time("`enroll --aligned`", "photos", count, "enroll framed aligned --aligned --model fixed.hfr")?;
+        time("`enroll --aligned`", "photos", count, "enroll aligned aligned --aligned --model fixed.hfr")?;
         time("`enroll`", "raw photos", count, "enroll gallery faces/test/photos --model fixed.hfr")?;
         time("`search`, as many enrolled", "raw sketches", count, "search gallery faces/test/sketches")?;
         let features = "features aligned --aligned --extractor vgg --output rows.npy";
@@ -78,7 +78,7 @@ impl Commands<'_> {
         time("`gallery check`", "enrolled", enrolled, "gallery check gallery")?;
         time("`gallery export`", "enrolled", enrolled, "gallery export gallery --output templates.npy")?;
         time("`gallery remove`", "enrolled", enrolled, &format!("gallery remove gallery injected-{count}"))?;
-        for folder in ["faces", "aligned", "framed", "gallery", "evaluation", "drawn"] {
+        for folder in ["faces", "aligned", "aligned", "gallery", "evaluation", "drawn"] {
             std::fs::remove_dir_all(self.work.scratch.join(folder))?;
         }
         Ok(timings)

@@ -1,10 +1,11 @@
 //! Whether a GPU gives what the CPU gives, and how fast.
 
 use anyhow::Result;
+use hfr::pipeline::DeviceChoice;
 use hfr::{Runtime, Side};
 use hfr_linalg::{Matrix, Threads, multiply, top_k};
 use hfr_synth::Pix2pixSize;
-use hfr_torch::{DeviceChoice, device_name};
+use hfr_torch::device_name;
 
 use super::duel::{Duel, timed};
 use super::peers::Peers;
@@ -13,7 +14,7 @@ use super::{networks, synthesis};
 
 /// With the CPU as its `choice`, this rehearses the check. Each row's name says where it ran.
 pub fn check(work: &Workload, peers: &Peers, choice: DeviceChoice) -> Result<Vec<Duel>> {
-    let device = choice.resolve()?;
+    let device = Runtime::new(Vec::new(), choice).device()?.into();
     let mut duels = vec![
         ranks(work, choice)?,
         networks::vgg(work, peers, Some(device))?,

@@ -11,8 +11,8 @@ use toml::Value;
 use super::process::{Cost, Program};
 use super::table::{Table, duration, machine};
 use super::workload::{Workload, counted};
+use crate::checkout::in_checkout;
 use crate::experiment::Experiment;
-use crate::in_checkout;
 use crate::sets::Sets;
 
 const DISTRACTORS_PER_SUBJECT: usize = 10;

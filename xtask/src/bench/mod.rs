@@ -18,9 +18,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
-use hfr::console::{self, Options};
+use hfr::command::console::{self, Options};
+use hfr::pipeline::DeviceChoice;
 use hfr_synth::Pix2pixSize;
-use hfr_torch::{Device, DeviceChoice};
+use hfr_torch::Device;
 
 use self::commands::Commands;
 use self::duel::Duel;
@@ -30,7 +31,7 @@ pub use self::process::Measure;
 use self::process::Program;
 use self::table::Table;
 use self::workload::Workload;
-use crate::in_checkout;
+use crate::checkout::in_checkout;
 
 #[derive(clap::Args)]
 pub struct Bench {
@@ -100,7 +101,7 @@ impl Bench {
         (options.device, options.cache) = (DeviceChoice::Cpu, None);
         let runtime = options.start(in_checkout("models"))?;
         if self.names.contains(&Name::Cuda) {
-            gpu.resolve()?;
+            hfr::Runtime::new(Vec::new(), gpu).device()?;
         }
         let out = std::path::absolute(self.out.clone().unwrap_or_else(|| in_checkout("results")))?;
         let unwritable = || format!("cannot write in {}; give another --out", out.display());

@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use hfr::NpyWriter;
+use hfr::workflows::NpyWriter;
 use hfr_linalg::Matrix;
 use serde_json::Value;
 
 use super::process::output;
-use crate::in_checkout;
+use crate::checkout::in_checkout;
 
 const REQUIREMENTS: &str = "xtask/peers/requirements.txt";
 

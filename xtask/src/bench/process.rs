@@ -7,12 +7,12 @@ use std::time::Instant;
 
 use anyhow::{Result, anyhow, ensure};
 use hfr::Runtime;
-use hfr::console::{self, Options};
+use hfr::command::console::{self, Options};
 use serde::{Deserialize, Serialize};
 
 use super::table::duration;
 use super::workload::counted;
-use crate::in_checkout;
+use crate::checkout::in_checkout;
 
 /// How `hfr` ends if the detector missed a face, as it may among thousands.
 const SOME_SKIPPED: i32 = 3;

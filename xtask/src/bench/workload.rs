@@ -4,7 +4,8 @@ use std::cell::OnceCell;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use hfr::{FaceSet, Model, Recipe, Runtime, Side, Training};
+use hfr::pipeline::Training;
+use hfr::{FaceSet, Model, Recipe, Runtime, Side};
 use hfr_data::{Image, Split};
 use hfr_linalg::Matrix;
 

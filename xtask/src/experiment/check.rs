@@ -3,8 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use hfr_eval::Metric;
 
-use super::{Experiment, Extra, Method, Part, Subjects, Subsets};
-use crate::run::{QUALITY_METRICS, TRAINING_SECONDS};
+use super::{Experiment, Extra, Method, Part, QUALITY_METRICS, Subjects, Subsets, TRAINING_SECONDS};
 
 impl Experiment {
     pub(super) fn check(&self) -> Result<()> {

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use hfr::Runtime;
 
-use crate::in_checkout;
+use crate::checkout::in_checkout;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Check {
@@ -60,7 +60,7 @@ pub fn check(runtime: &Runtime, wanted: &[Check]) -> Result<()> {
             Check::Dependents => outside::build_dependents(&sandbox)?,
             Check::Docs => docs::run_commands(&sandbox)?,
         }
-        hfr::console::print(format!("{check:?}: passed"))?;
+        hfr::command::console::print(format!("{check:?}: passed"))?;
     }
     Ok(())
 }

@@ -46,8 +46,10 @@ pub fn pca_sweep(plan: &Plan, rows: &[Row]) -> Figure {
 pub fn atoms(runtime: &Runtime, plan: &Plan) -> Result<Option<Figure>> {
     let (Some(recipe), trial) = (plan.recipes.last(), &plan.trials[0]) else { return Ok(None) };
     let model = trial.fit(runtime, recipe)?;
-    let shape = recipe.branches[0].features.shape(trial.train.framing);
-    let Some((dictionary, (width, height))) = model.dictionary().zip(shape) else { return Ok(None) };
+    let shape = recipe.branches[0].features.shape(trial.train.alignment.size());
+    let Some((dictionary, (width, height))) = model.fitted::<hfr_jdl::JdlParams>().zip(shape) else {
+        return Ok(None);
+    };
     let picture = |atom: &[f32], modality: &str| {
         let peak = atom.iter().fold(f32::MIN_POSITIVE, |peak, value| peak.max(value.abs()));
         let grey: Vec<f32> = atom.iter().map(|value| 127.5 * (1.0 + value / peak)).collect();

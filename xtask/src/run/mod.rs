@@ -7,15 +7,15 @@ mod subsets;
 use std::path::Path;
 
 use anyhow::Result;
-use hfr::{Comparison, Contender, Runtime, Test, measured};
+use hfr::Runtime;
+use hfr::pipeline::Test;
+use hfr::workflows::{ComparedMethod, Comparison, measured};
 use hfr_report::{Row, Section};
 
-pub use quality::{QUALITY_METRICS, judge, judged_syntheses};
+pub use quality::{judge, judged_syntheses};
 
-use crate::experiment::{Experiment, Extra};
+use crate::experiment::{Experiment, Extra, TRAINING_SECONDS};
 use crate::plan::Plan;
-
-pub const TRAINING_SECONDS: &str = "training-seconds";
 
 pub fn section(runtime: &Runtime, plan: &Plan, out: &Path, bob: bool) -> Result<Section> {
     let Plan { experiment, trials, .. } = plan;
@@ -31,13 +31,13 @@ pub fn section(runtime: &Runtime, plan: &Plan, out: &Path, bob: bool) -> Result<
         .then(|| quality::section(runtime, plan))
         .transpose()?;
 
-    let mut contenders = Vec::new();
+    let mut methods = Vec::new();
     for (method, recipe) in experiment.methods.iter().zip(&plan.recipes) {
-        contenders.push(Contender::new(&method.name, plan.notes(runtime, recipe)?));
+        methods.push(ComparedMethod::new(&method.name, plan.notes(runtime, recipe)?));
     }
-    hfr::run_trials(runtime, name, trials, &plan.recipes, &mut contenders)?;
+    hfr::workflows::run_trials(runtime, name, trials, &plan.recipes, &mut methods)?;
     if bob {
-        hfr::write_bob(&out.join("bob").join(name), trials, &contenders)?;
+        hfr::workflows::write_bob(&out.join("bob").join(name), trials, &methods)?;
     }
     let tests: Vec<&Test> = trials.iter().map(|trial| &trial.test).collect();
     let comparison = Comparison {
@@ -45,14 +45,14 @@ pub fn section(runtime: &Runtime, plan: &Plan, out: &Path, bob: bool) -> Result<
         dataset: experiment.tested_set(),
         tests: &tests,
         training_subjects: plan.splits[0].train.len(),
-        contenders: &contenders,
+        methods: &methods,
         metrics: &experiment.metrics,
     };
-    let plotted: Vec<usize> = (0..contenders.len()).filter(|&index| experiment.methods[index].plot).collect();
+    let plotted: Vec<usize> = (0..methods.len()).filter(|&index| experiment.methods[index].plot).collect();
     let mut section = comparison.section(&plotted)?;
     for pair in &experiment.differences {
         let [first, second] =
-            pair.each_ref().map(|name| &contenders[experiment.method(name).expect("it was checked")]);
+            pair.each_ref().map(|name| &methods[experiment.method(name).expect("it was checked")]);
         section.differences.push(comparison.difference(first, second)?);
     }
     for extra in &experiment.extras {
@@ -62,9 +62,9 @@ pub fn section(runtime: &Runtime, plan: &Plan, out: &Path, bob: bool) -> Result<
             Extra::EvenSubjects => section.rows.extend(even_subjects(comparison)?),
             Extra::PcaSweep => section.figures.push(charts::pca_sweep(plan, &section.rows)),
             Extra::SynthesisQuality => {}
-            Extra::TrainingTime => section.rows.extend(contenders.iter().map(|contender| {
-                measured(row(experiment, &contender.name, TRAINING_SECONDS), &contender.training_seconds)
-                    .notes(&contender.notes)
+            Extra::TrainingTime => section.rows.extend(methods.iter().map(|method| {
+                measured(row(experiment, &method.name, TRAINING_SECONDS), &method.training_seconds)
+                    .notes(&method.notes)
             })),
         }
     }
@@ -79,12 +79,12 @@ pub fn section(runtime: &Runtime, plan: &Plan, out: &Path, bob: bool) -> Result<
 /// The default recipe was developed on CUFSF's odd-numbered subjects, so the others are its unseen test.
 fn even_subjects(comparison: Comparison) -> Result<Vec<Row>> {
     let is_even = |probe: &hfr_eval::Label| probe.subject.ends_with(['0', '2', '4', '6', '8']);
-    let mut contenders = comparison.contenders.to_vec();
-    for table in contenders.iter_mut().flat_map(|contender| &mut contender.scores) {
+    let mut methods = comparison.methods.to_vec();
+    for table in methods.iter_mut().flat_map(|method| &mut method.scores) {
         *table = table.select_probes(is_even)?;
     }
     let dataset = format!("{} (even subjects)", comparison.dataset);
-    Ok(Comparison { dataset: &dataset, contenders: &contenders, ..comparison }.section(&[])?.rows)
+    Ok(Comparison { dataset: &dataset, methods: &methods, ..comparison }.section(&[])?.rows)
 }
 
 /// The rows that an experiment would have, with no figures of ours.

@@ -1,15 +1,15 @@
 //! Image quality, speed and contact sheets of the synthesizers, on the first split.
 
 use anyhow::Result;
-use hfr::{Face, Quality, Runtime, Side, Synthesis, Trial, draw_control};
+use hfr::pipeline::{Face, Quality, Synthesis, control_images};
+use hfr::{Runtime, Side, Trial};
 use hfr_data::Image;
 use hfr_report::{Picture, PictureGrid, Section};
 
 use super::row;
-use crate::experiment::Extra;
+use crate::experiment::{Extra, QUALITY_METRICS};
 use crate::plan::Plan;
 
-pub const QUALITY_METRICS: [&str; 4] = ["ssim", "fsim", "scoot", "seconds"];
 const SUBJECTS_SHOWN: usize = 5;
 
 /// The test faces drawn on one side.
@@ -27,22 +27,22 @@ pub fn judged_syntheses(plan: &Plan) -> impl Iterator<Item = &Synthesis> {
 /// Draws the test faces on both sides.
 pub fn judge(runtime: &Runtime, plan: &Plan, synthesis: &Synthesis) -> Result<Vec<Drawn>> {
     let Trial { train, synthesis_set, test, seed } = &plan.trials[0];
-    let artists = synthesis.fit(runtime, synthesis_set.as_ref().unwrap_or(train), &Side::BOTH, *seed)?;
-    let draw = |(artist, to): (&hfr::Artist, Side)| {
-        let (images, seconds_each) = artist.draw_timed(runtime, &test.faces.paired(to.other()))?;
+    let fitted = synthesis.fit(runtime, synthesis_set.as_ref().unwrap_or(train), &Side::BOTH, *seed)?;
+    let draw = |(one, to): (&hfr::pipeline::FittedSynthesizer, Side)| {
+        let (images, seconds_each) = one.synthesize_timed(runtime, &test.faces.paired(to.other()))?;
         Ok(Drawn {
             quality: Quality::measure(runtime, &images, &test.faces.paired(to))?,
             images,
             seconds_each,
         })
     };
-    artists.iter().zip(Side::BOTH).map(draw).collect()
+    fitted.iter().zip(Side::BOTH).map(draw).collect()
 }
 
 pub fn section(runtime: &Runtime, plan: &Plan) -> Result<Section> {
     let Trial { train, test, .. } = &plan.trials[0];
     let control = |to: Side| -> Result<Drawn> {
-        let images = draw_control(train, to, &test.faces.paired(to.other()));
+        let images = control_images(train, to, &test.faces.paired(to.other()));
         Ok(Drawn {
             quality: Quality::measure(runtime, &images, &test.faces.paired(to))?,
             images,

@@ -1,7 +1,8 @@
 //! Every subset of the synthesizers, numbered as in the AJL paper's Figure 5.
 
 use anyhow::Result;
-use hfr::{Recipe, Runtime, measured};
+use hfr::workflows::measured;
+use hfr::{Recipe, Runtime};
 use hfr_report::{Axis, Bar, Bars, Plot, Section, Series};
 
 use super::row;

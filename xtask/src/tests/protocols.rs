@@ -9,8 +9,9 @@ use hfr_align::Frame;
 use hfr_data::{Canvas, Generator, Look};
 use tempfile::TempDir;
 
-use crate::reproduce::{Programme, Settings};
+use crate::programme::Programme;
 use crate::sets::Sets;
+use crate::settings::Settings;
 
 const MINE: &str = "train = { set = 'mine', subjects = 4 }\n";
 const PIXELS: &str = "[[branch]]\nfeatures.pixels = {}\nmatcher.cosine = {}\n";
@@ -82,16 +83,19 @@ fn a_recipes_frame_is_honoured_unless_it_is_built_in_and_the_set_has_its_makers(
     data.draw("cuhk", 2, Look::Sketch);
     let frame = |recipe: &str, set: &str| {
         let programme = data.plan(recipe, &MINE.replace("mine", set)).unwrap();
-        programme.plans[0].trials[0].train.framing.frame().unwrap()
+        programme.plans[0].trials[0].train.alignment.frame().unwrap()
     };
-    let [framed, unframed] = [("framed", "frame = {}\n"), ("unframed", "")].map(|(name, frame)| {
+    let [aligned, unaligned] = [("aligned", "frame = {}\n"), ("unaligned", "")].map(|(name, frame)| {
         fs::write(data.path(name), format!("{frame}{PIXELS}")).unwrap();
         data.path(name).display().to_string()
     });
     let makers = Sets::new(&Runtime::default(), &data.path("")).unwrap().frame("cuhk");
     assert_ne!(makers, Frame::default());
-    assert_eq!([frame("classic", "cuhk"), frame(&unframed, "cuhk"), frame("jdl-paper", "mine")], [makers; 3]);
-    assert_eq!([frame(&framed, "cuhk"), frame("jdl-paper", "generated")], [Frame::default(); 2]);
+    assert_eq!(
+        [frame("classic", "cuhk"), frame(&unaligned, "cuhk"), frame("jdl-paper", "mine")],
+        [makers; 3]
+    );
+    assert_eq!([frame(&aligned, "cuhk"), frame("jdl-paper", "generated")], [Frame::default(); 2]);
     data.refuses(&format!("{MINE}[[method]]\nname = 'jdl'\nrecipe = 'jdl-paper'"), "different frames");
 }
 

@@ -30,6 +30,19 @@ pub struct Entry {
     pub attributes: BTreeMap<String, String>,
 }
 
+impl Entry {
+    /// The manifest column that says which images of a subject show one picture, such as a photo and the sketch of it.
+    pub const SHOT_COLUMN: &str = "shot";
+
+    /// The picture that it shows or was drawn from: its `shot` in a manifest, or else its name.
+    pub fn shot(&self) -> String {
+        self.attributes
+            .get(Self::SHOT_COLUMN)
+            .cloned()
+            .unwrap_or_else(|| super::names::subject_of(&self.path))
+    }
+}
+
 /// A side of a data set's own split.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::names::subject_of;
 use crate::DataSet;
 
 /// How many unpaired files the warning names.
@@ -18,7 +17,7 @@ pub struct Pairing {
 }
 
 impl DataSet {
-    /// Pairs each image with its subject's image of the same name in the other modality, or else with the
+    /// Pairs each image with its subject's image of the same [shot](crate::Entry::shot) in the other modality, or else with the
     /// subject's first one. Unpaired files are also named in a warning.
     pub fn pairs(&self, first: &str, second: &str) -> Pairing {
         let mut subjects = BTreeMap::<&str, [Vec<usize>; 2]>::new();
@@ -46,9 +45,9 @@ impl DataSet {
         pairing
     }
 
-    /// Each of `images` with the one of `others` that has its name, or else with the first.
+    /// Each of `images` with the one of `others` that has its shot, or else with the first.
     fn partners(&self, images: &[usize], others: &[usize]) -> Vec<(usize, usize)> {
-        let name = |index: usize| subject_of(&self.entries[index].path);
+        let name = |index: usize| self.entries[index].shot();
         let by_name: HashMap<_, _> = others.iter().rev().map(|&other| (name(other), other)).collect();
         images.iter().map(|&image| (image, *by_name.get(&name(image)).unwrap_or(&others[0]))).collect()
     }

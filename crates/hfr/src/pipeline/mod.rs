@@ -1,32 +1,35 @@
-//! From framed faces to templates: synthesis, features, PCA, matchers and their fusion.
+//! From aligned faces to scores: synthesis, features, matchers and their fusion.
+//!
+//! A [`Recipe`] says what to train, [`Training`] fits it to a [`FaceSet`], and the [`Model`] embeds faces. The methods
+//! that a recipe can name are in the [`registry`].
 
-mod adapters;
-mod artist;
-mod branch;
+pub mod components;
+mod device;
+mod faces;
 mod features;
-mod fusion;
-mod imported;
-mod keys;
-mod matcher;
+mod format_1;
+mod matching;
 mod model;
-mod regional;
-mod samples;
-mod soundness;
-mod subsets;
+mod quality;
+mod recipe;
+pub mod registry;
+mod runtime;
+pub(crate) mod stored;
 mod synthesis;
-mod train;
+mod training;
+mod trial;
 
-pub use adapters::Cosine;
-pub use artist::Artist;
-pub(crate) use branch::Reduced;
-pub use features::Features;
-pub use imported::ImportedFeatures;
-pub use keys::source_key;
-pub use matcher::{Matcher, MatcherParams};
+pub use device::{Device, DeviceChoice};
+pub use faces::{Aligner, Alignment, Face, FaceSet, Modalities, Placement, Side, Unaligned};
+pub use features::{Crop, ExtractorParams, Features, LoadedExtractor};
+pub use matching::{Batch, FaceMaps, Fold, Map, Matcher, MatcherParams, Row, Samples, TrainingData};
 pub use model::Model;
-pub use regional::Regional;
-pub use samples::{Row, Samples};
-pub(crate) use soundness::check_saved;
-pub(crate) use subsets::SubsetSweep;
-pub use synthesis::Synthesis;
-pub use train::Training;
+pub use quality::{Quality, control_images};
+pub use recipe::{Branch, Recipe, parse_toml};
+pub use registry::source::source_key;
+pub use registry::{Component, Needs, Pca};
+pub use runtime::Runtime;
+pub(crate) use synthesis::SavedSynthesizer;
+pub use synthesis::{FittedSynthesizer, Synthesis, SynthesisMethod, SynthesizerParams};
+pub use training::{HeldOutRank1, Mismatch, Review, Training};
+pub use trial::{Outcome, Test, Trial};

@@ -4,8 +4,11 @@ mod caching;
 mod honesty;
 mod mutants;
 mod recipes;
+mod registry;
+mod review;
 
-use hfr::{Face, FaceSet, Framing, Modalities, Recipe, Test, Trial};
+use hfr::pipeline::{Alignment, Face, Modalities, Test};
+use hfr::{FaceSet, Recipe, Trial};
 use hfr_align::Frame;
 use hfr_data::{Entry, Eyes, Generator, Look, Point};
 
@@ -19,7 +22,7 @@ const FRAME: Frame = Frame {
 fn face(person: usize, named: usize, look: Look) -> Face {
     let (portrait, subject) = (Generator::new(3).framed(person, look, 0), Generator::subject_name(named));
     let (path, modality) = (format!("{}/{subject}.png", look.modality()).into(), look.modality().into());
-    let entry = Entry { path, subject, modality, split: None, eyes: None, attributes: Default::default() };
+    let entry = Entry { path, subject, modality, ..Entry::default() };
     Face::new(entry, FRAME.warp(&portrait.image, portrait.eyes).unwrap())
 }
 
@@ -28,7 +31,7 @@ fn faces(subjects: std::ops::Range<usize>, sketched: impl Fn(usize) -> usize) ->
     let modalities = Modalities { probe: "sketches".into(), gallery: "photos".into() };
     let pairs = subjects
         .map(|subject| (face(sketched(subject), subject, Look::Sketch), face(subject, subject, Look::Photo)));
-    FaceSet::from_pairs("generated", Framing::Warped(FRAME), modalities, pairs)
+    FaceSet::from_pairs("generated", Alignment::Warped(FRAME), modalities, pairs)
 }
 
 fn trial(train: FaceSet, test: FaceSet) -> Trial {

@@ -60,8 +60,8 @@ fn an_optional_branch_runs_only_if_training_was_given_its_network() {
     let trial = trial(faces(0..10, |subject| subject), faces(10..14, |subject| subject));
     let (without, mut with) = (Runtime::default(), Runtime::default());
     with.face_net = Some(folder.path().join("absent.onnx"));
-    let default = Recipe::open("default").unwrap();
-    assert_eq!([&without, &with].map(|runtime| default.resolved(runtime).branches.len()), [2, 3]);
+    let viewed = Recipe::open("viewed").unwrap();
+    assert_eq!([&without, &with].map(|runtime| viewed.resolved(runtime).unwrap().0.branches.len()), [2, 3]);
 
     let recipe = recipe(REGIONAL);
     assert_eq!(trial.describe(&without, &recipe).unwrap(), "sift + sift");
@@ -76,10 +76,9 @@ fn an_optional_branch_runs_only_if_training_was_given_its_network() {
 #[test]
 fn a_regional_recipe_that_cannot_work_is_refused_with_the_cause() {
     let faults = [
-        (REGIONAL.replacen("channels = 32", "channels = 16", 1), "the same `matcher.regional`"),
-        (format!("{AJL}{REGIONAL}"), "the same `matcher.regional`"),
+        (REGIONAL.replace("optional = true", "weight = 2"), "the same `weight`"),
         (REGIONAL.replace("template = 200", "template = 0"), "`template` must be"),
-        (REGIONAL.replace("template = 200", "rows = 17"), "`rows` and `columns`"),
+        (REGIONAL.replace("template = 200", "rows = 17"), "`rows` must be"),
         (REGIONAL.replace("optional = true", "pca = 9"), "leave out `pca`"),
         (format!("{AJL}optional = true"), "one must always run"),
     ];
@@ -94,7 +93,7 @@ fn a_regional_recipe_that_cannot_work_is_refused_with_the_cause() {
 
 #[test]
 fn one_setting_of_a_first_estimate_leaves_the_methods_own_defaults() {
-    let parse = |text: &str| hfr::parse_toml::<Method>("test", text).unwrap();
+    let parse = |text: &str| hfr::pipeline::parse_toml::<Method>("test", text).unwrap();
     for name in ["sre", "svr"] {
         let default: Method = name.parse().unwrap();
         assert_eq!(parse(&format!("{name}.first.search.radius = 5")), default);
@@ -108,12 +107,17 @@ fn a_recipe_file_finds_its_drawings_and_must_use_them() {
     let folder = tempfile::tempdir().unwrap();
     let open = |matcher: &str| {
         let file = folder.path().join("mine.toml");
-        let branch = format!("[[branch]]\nfeatures.sift = {{}}\npca = 9\nmatcher.{matcher} = {{}}");
+        let branch = format!("[[branch]]\nfeatures.sift = {{}}\npca = 9\nmatcher.{matcher}");
         std::fs::write(&file, format!("[[synthesizer]]\nfolder = 'drawn'\n{branch}")).unwrap();
         Recipe::open(file.to_str().unwrap())
     };
-    assert_eq!(open("ajl").unwrap().synthesizers, [hfr::Synthesis::Folder(folder.path().join("drawn"))]);
-    assert!(open("cosine").unwrap_err().to_string().contains("no branch learns from its synthesizers"));
+    assert_eq!(
+        open("ajl = {}").unwrap().synthesizers,
+        [hfr::pipeline::Synthesis::Folder(folder.path().join("drawn"))]
+    );
+    for matcher in ["cosine = {}", "ajl.variant = 'joint-bayesian'"] {
+        assert!(open(matcher).unwrap_err().to_string().contains("no branch learns from its synthesizers"));
+    }
 }
 
 #[test]
@@ -129,7 +133,8 @@ fn a_bad_setting_is_refused_before_synthesis() {
 fn non_mate_rates_are_those_of_the_redrawn_gallery() {
     let (runtime, test) = (Runtime::default(), faces(30..60, |subject| subject));
     let text = "redraw.method.lle = {}\n[[branch]]\nfeatures.pixels = {}\nmatcher.cosine = {}";
-    let model = hfr::Training::on(&faces(0..30, |subject| subject)).fit(&runtime, &recipe(text)).unwrap();
+    let model =
+        hfr::pipeline::Training::on(&faces(0..30, |subject| subject)).fit(&runtime, &recipe(text)).unwrap();
     let [probes, references] = Side::BOTH.map(|side| model.embed(&runtime, side, test.side(side)).unwrap());
     let rate = |(probe, reference): (usize, usize)| {
         let score = hfr_linalg::dot(probes.row(probe), references.row(reference));

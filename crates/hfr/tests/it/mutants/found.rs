@@ -28,21 +28,24 @@ fn matrix(rows: usize, cols: usize) -> Value {
 
 #[test]
 fn parts_that_disagree_with_the_recipe() {
-    let pca = "branches/0/embedders/0/reduction/pca/components";
+    let pca = "parts/0/reductions/0/pca/components";
     assert_refused::<Model>(
         &format!("[[branch]]\n{PIXELS}\npca = 3\nmatcher.cosine = {{}}"),
         "",
         &[
-            ("branches", json!([]), "not those of its recipe"),
-            ("branches/0/embedders", json!([]), "not those of its recipe"),
+            ("parts", json!([]), "not those of its recipe"),
+            ("parts/0/reductions", json!([]), "not those of its recipe"),
             ("redraw", json!({"Folder": "drawings"}), "a folder in place"),
-            ("weights", json!([-1.0]), "positive weight"),
-            ("weights", json!([]), "positive weight"),
-            ("weights", json!([3e38]), "not finite"),
+            ("parts/0/weight", json!(-1.0), "positive weight"),
+            ("parts/0/maps/0/branch", json!(1), "not those of its recipe"),
+            ("parts/0/maps/0/map", json!(u64::MAX - 1), "a map that is not there"),
+            ("weights_sha256", json!([]), "not those of its recipe"),
+            ("crops", json!([{"width": 1u64 << 40}]), "impossible size"),
+            ("parts/0/weight", json!(3e38), "not finite"),
             ("images", json!([vec![1; 32], vec![0; 32]]), "out of order"),
-            ("framing/AsGiven/width", json!(1u64 << 40), "impossible size"),
+            ("alignment/AsGiven/width", json!(1u64 << 40), "impossible size"),
             (pca, matrix(1 << 40, 0), "expects 0"),
-            ("branches/0/embedders/0/reduction/means/0/1/0", json!(1e39), "NaN"),
+            ("parts/0/reductions/0/means/0/1/0", json!(1e39), "NaN"),
         ],
     );
 }
@@ -52,18 +55,18 @@ fn matchers_of_other_shapes() {
     let assert_damaged = |matcher: &str, name: &str, damages: &[(&str, Value)]| {
         assert_refused::<Model>(
             &format!("[[branch]]\n{PIXELS}\nmatcher.{matcher}"),
-            &format!("/branches/0/embedders/0/matcher/{name}"),
+            &format!("/parts/0/fitted/{name}"),
             &Vec::from_iter(damages.iter().map(|(part, value)| (*part, value.clone(), "damaged"))),
         );
     };
     let directions = [("probe_directions", matrix(1 << 40, 0)), ("reference_directions", matrix(20, 72))];
-    assert_damaged("pls = {}", "Pls", &directions);
+    assert_damaged("pls = {}", "pls", &directions);
     let coders =
         [("coders/0/gram", matrix(3, 4)), ("coders/1/atoms", matrix(4, 5)), ("coders/1/lambda", json!(-1.0))];
-    assert_damaged("jdl.atoms = 4", "Jdl", &coders);
-    assert_damaged("cdl = { atoms = 4, rounds = 2 }", "Cdl", &[("maps/1", matrix(4, 3))]);
+    assert_damaged("jdl.atoms = 4", "jdl", &coders);
+    assert_damaged("cdl = { atoms = 4, rounds = 2 }", "cdl", &[("maps/1", matrix(4, 3))]);
     let grids = [("grid/width", json!(1u64 << 32)), ("grid/overlap", json!(4)), ("grid/patch", json!(5))];
-    assert_damaged("jdl-patch = { patch = 4, overlap = 1, atoms = 4 }", "JdlPatch", &grids);
+    assert_damaged("jdl-patch = { patch = 4, overlap = 1, atoms = 4 }", "jdl-patch", &grids);
 }
 
 #[test]
@@ -79,7 +82,7 @@ fn regions_of_other_shapes() {
     ];
     assert_refused::<Model>(
         "[[branch]]\nfeatures.sift.cell = 8\nmatcher.regional = { channels = 4, template = 12 }",
-        "/regional",
+        "/parts/0/fitted/regional",
         &damages.map(|(part, value)| (part, value, "its regions do not match")),
     );
 }
@@ -89,18 +92,19 @@ fn a_frame_and_a_recipe_that_give_gigabytes_of_features() {
     let mut tree = Model::specimen("[[branch]]\nfeatures.hog = {}\nmatcher.cosine = {}");
     tree["recipe"] =
         json!("[[branch]]\nfeatures.hog = { cell = 2, block = 8, bins = 36 }\nmatcher.cosine = {}");
-    tree["framing"] = json!({"AsGiven": {"width": 1600, "height": 2000}});
+    tree["alignment"] = json!({"AsGiven": {"width": 1600, "height": 2000}});
     assert!(refusal::<Model>(&Model::payload(&tree).unwrap()).contains("number of features"));
 }
 
+#[cfg(feature = "torch")]
 #[test]
 fn a_synthesizer_with_a_huge_frame_or_infinite_weights() {
     assert_refused::<Synthesizer>(
         "method.pix2pix.steps = 1",
         "",
         &[
-            ("framing", json!({"AsGiven": {"width": 320_000, "height": 400_000}}), "impossible size"),
-            ("artist/Fitted/model/pix2pix/weights/0", json!(1e39), "not finite"),
+            ("alignment", json!({"AsGiven": {"width": 320_000, "height": 400_000}}), "impossible size"),
+            ("fitted/Model/model/pix2pix/weights/0", json!(1e39), "not finite"),
         ],
     );
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hfr::ImportedFeatures;
+use hfr::workflows::ImportedFeatures;
 use rand::Rng;
 
 use super::{alter, fuzz, rounds};

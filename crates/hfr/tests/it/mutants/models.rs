@@ -64,6 +64,7 @@ specimens! {
     svr: "method.svr = {{ clusters = 2, samples = 100 }}",
 }
 
+#[cfg(feature = "torch")]
 specimens! {
     Synthesizer, rounds() / 10,
     pix2pix: "method.pix2pix.steps = 1",

@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use hfr::{FaceFiles, Inputs, Model, Protected, Reading, Result, Runtime, Side, Synthesis, Synthesizer};
+use hfr::pipeline::Synthesis;
+use hfr::workflows::{Inputs, Protected};
+use hfr::{FaceFiles, Model, Reading, Result, Runtime, Side, Synthesizer};
 use hfr_data::{Entry, Generator, Look};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -13,14 +15,14 @@ use crate::{face, recipe};
 
 /// With no folder to find weights in or to download them to.
 pub fn runtime() -> Runtime {
-    let mut runtime = Runtime::new(Vec::new(), hfr_torch::DeviceChoice::Cpu);
+    let mut runtime = Runtime::new(Vec::new(), hfr::pipeline::DeviceChoice::Cpu);
     runtime.weights = hfr_weights::Locator::new(Vec::<std::path::PathBuf>::new());
     runtime
 }
 
 /// Writes the faces of some people at 32x40 pixels.
 fn write_faces(folder: &Path, people: usize) -> FaceFiles {
-    static FACES: LazyLock<Vec<hfr::Face>> = LazyLock::new(|| {
+    static FACES: LazyLock<Vec<hfr::pipeline::Face>> = LazyLock::new(|| {
         (0..10)
             .flat_map(|person| [Look::Sketch, Look::Photo].map(|look| face(person, person, look)))
             .collect()
@@ -33,11 +35,11 @@ fn write_faces(folder: &Path, people: usize) -> FaceFiles {
 }
 
 fn stranger(folder: &Path) -> Inputs {
-    static FACE: LazyLock<hfr::Face> = LazyLock::new(|| face(20, 20, Look::Photo));
+    static FACE: LazyLock<hfr::pipeline::Face> = LazyLock::new(|| face(20, 20, Look::Photo));
     let path = folder.join("stranger.bmp");
     FACE.image.resize(32, 40).save(&path).unwrap();
     let entry = Entry { path, subject: Generator::subject_name(20), ..Entry::default() };
-    Inputs { entries: vec![entry], placement: hfr::Placement::Aligned }
+    Inputs { entries: vec![entry], placement: hfr::pipeline::Placement::Aligned }
 }
 
 /// What a container file holds.
@@ -52,8 +54,10 @@ pub trait Stored: Serialize + DeserializeOwned + 'static {
 
     /// Writes `payload` under a right checksum, and exercises that file.
     fn try_payload(payload: &[u8], folder: &Path) -> Result<()> {
+        // No methods are listed ahead of it.
+        let payload = &[&[0], payload].concat();
         let (file, checksum) = (folder.join("mutant.hfr"), hfr_store::Key::of_bytes(payload));
-        std::fs::write(&file, [Self::MAGIC, &1u32.to_le_bytes()[..], checksum.as_bytes(), payload].concat())
+        std::fs::write(&file, [Self::MAGIC, &2u32.to_le_bytes()[..], checksum.as_bytes(), payload].concat())
             .unwrap();
         Self::exercise(&file, folder)
     }
@@ -78,7 +82,7 @@ impl Stored for Model {
 
     fn exercise(file: &Path, folder: &Path) -> Result<()> {
         let (runtime, model, inputs) = (runtime(), Self::load(file)?, stranger(folder));
-        let face = [model.framer(&runtime, inputs.placement).frame(&inputs.entries[0])?];
+        let face = [model.aligner(&runtime, inputs.placement).align(&inputs.entries[0])?];
         let probe = model.embed(&runtime, Side::Probe, &face)?;
         let reference = model.embed(&runtime, Side::Reference, &face)?;
         let score = hfr_linalg::dot(probe.row(0), reference.row(0));
@@ -93,7 +97,9 @@ impl Stored for Synthesizer {
     const MAGIC: &[u8; 8] = b"HFRSYNTH";
 
     fn specimen(settings: &str) -> Value {
-        let Synthesis::Method(method) = hfr::parse_toml("test", settings).unwrap() else { unreachable!() };
+        let Synthesis::Method(method) = hfr::pipeline::parse_toml("test", settings).unwrap() else {
+            unreachable!()
+        };
         let folder = tempfile::tempdir().unwrap();
         let mut tree = json!(Self::fit(&runtime(), &write_faces(folder.path(), 3), method, None, 0).unwrap());
         tree["sources"] = json!([]);
@@ -103,7 +109,8 @@ impl Stored for Synthesizer {
     fn exercise(file: &Path, folder: &Path) -> Result<()> {
         let (runtime, out) = (runtime(), folder.join("drawn"));
         let synthesizer = Self::load(&runtime, file)?;
-        let mut skipped = synthesizer.draw_files(&runtime, &stranger(folder), &out, &Protected::default())?;
+        let mut skipped =
+            synthesizer.synthesize_files(&runtime, &stranger(folder), &out, &Protected::default())?;
         skipped.pop().map_or(Ok(()), |file| Err(file.cause))
     }
 }

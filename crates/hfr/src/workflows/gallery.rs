@@ -1,0 +1,239 @@
+//! Enrolling and searching.
+
+use std::path::Path;
+
+use hfr_data::{Entry, Image};
+use hfr_linalg::Matrix;
+use hfr_report::{Candidate, CandidateLists, Search};
+use hfr_store::{Hit, Key, NewImage};
+use rayon::prelude::*;
+
+use super::inputs::BATCH;
+use crate::pipeline::{Face, Model, Runtime, Side};
+use crate::workflows::{Inputs, Reading, Skipped};
+use crate::{Error, Result, progress};
+
+/// Enrolled people, with the model that made their templates.
+#[derive(Debug)]
+pub struct Gallery {
+    store: hfr_store::Gallery,
+    model: Model,
+}
+
+/// What became of one batch of files.
+#[derive(Debug, Default)]
+pub struct Enrolled {
+    /// The images that are now on disk.
+    pub stored: Vec<Entry>,
+    /// How many the gallery had already.
+    pub held: usize,
+    /// The bad files.
+    pub skipped: Vec<Skipped>,
+}
+
+impl Gallery {
+    /// Opens a gallery and its own copy of its model.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        let store = hfr_store::Gallery::open(folder.as_ref())?;
+        let (model, checksum) = Model::load_with_checksum(&store.model_file())?;
+        if checksum != *store.model_checksum() {
+            return Err(Error::ReplacedModel { path: store.model_file() });
+        }
+        Ok(Self { store, model })
+    }
+
+    /// Opens the gallery of the model in `model_file`, making it if there is none.
+    pub fn open_or_create(
+        runtime: &Runtime,
+        folder: impl AsRef<Path>,
+        model_file: impl AsRef<Path>,
+    ) -> Result<Self> {
+        let (folder, model_file) = (folder.as_ref(), model_file.as_ref());
+        let (model, checksum) = Model::load_with_checksum(model_file)?;
+        let dimensions = template_len(runtime, &model)?;
+        drop(model);
+        hfr_store::Gallery::open_or_create(folder, model_file, &checksum, dimensions)?;
+        Self::open(folder)
+    }
+
+    /// The model.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// The stored subjects, to list or check.
+    pub fn store(&self) -> &hfr_store::Gallery {
+        &self.store
+    }
+
+    /// Adds images in batches, and shows `report` each batch once it is safely on disk.
+    ///
+    /// Files that the gallery holds already are only hashed.
+    pub fn enroll(
+        &mut self,
+        runtime: &Runtime,
+        images: &Inputs,
+        mut report: impl FnMut(Enrolled),
+    ) -> Result<()> {
+        let model = self.model.clone();
+        let (aligner, mut done) = (model.aligner(runtime, images.placement), 0);
+        for files in images.entries.chunks(FILES_HASHED_AT_ONCE) {
+            let (entries, digests, known) = self.fresh_among(files)?;
+            done += files.len() - entries.len();
+            report(known);
+            let fresh = Inputs { entries, placement: images.placement };
+            aligner.align_in_batches(&fresh.entries, BATCH, |start, batch| {
+                let mut outcome = Enrolled::default();
+                done += batch.len();
+                let (places, faces) = fresh.sort_out(start, batch, &mut outcome.skipped);
+                if !faces.is_empty() {
+                    self.add(runtime, &faces, places.iter().map(|&place| digests[place]), &mut outcome)?;
+                }
+                report(outcome);
+                progress("enrolling", done, images.entries.len());
+                Ok(())
+            })?;
+            if fresh.entries.is_empty() {
+                progress("enrolling", done, images.entries.len());
+            }
+        }
+        Ok(())
+    }
+
+    /// The files that the gallery lacks, their hashes, and what became of the others.
+    fn fresh_among(&self, files: &[Entry]) -> Result<(Vec<Entry>, Vec<Key>, Enrolled)> {
+        let digests: Vec<_> = files.par_iter().map(|entry| Key::of_file(&entry.path)).collect();
+        let (mut outcome, mut fresh, mut fresh_digests) = (Enrolled::default(), Vec::new(), Vec::new());
+        for (entry, digest) in files.iter().zip(digests) {
+            match digest {
+                Err(cause) => outcome.skipped.push(Skipped { path: entry.path.clone(), cause: cause.into() }),
+                Ok(digest) if self.store.holds(&entry.subject, &digest)? => outcome.held += 1,
+                Ok(digest) => {
+                    fresh.push(entry.clone());
+                    fresh_digests.push(digest);
+                }
+            }
+        }
+        Ok((fresh, fresh_digests, outcome))
+    }
+
+    fn add(
+        &mut self,
+        runtime: &Runtime,
+        faces: &[Face],
+        digests: impl Iterator<Item = Key>,
+        outcome: &mut Enrolled,
+    ) -> Result<()> {
+        let templates = self.model.embed(runtime, Side::Reference, faces)?;
+        // Absolute, so that a candidate's picture is found from any folder.
+        let absolute =
+            |path: &Path| std::path::absolute(path).unwrap_or(path.into()).to_string_lossy().into_owned();
+        let paths: Vec<String> = faces.iter().map(|face| absolute(&face.entry.path)).collect();
+        let new_image = |(row, digest): (usize, Key)| NewImage {
+            subject: faces[row].subject(),
+            path: &paths[row],
+            digest,
+            template: templates.row(row),
+        };
+        for (face, is_new) in
+            faces.iter().zip(self.store.add(&Vec::from_iter(digests.enumerate().map(new_image)))?)
+        {
+            match is_new {
+                true => outcome.stored.push(Entry::clone(&face.entry)),
+                false => outcome.held += 1,
+            }
+        }
+        Ok(())
+    }
+
+    /// The `top` best subjects for each probe, in the probes' order. A bad file gets a failure instead.
+    pub fn search(&self, runtime: &Runtime, probes: &Inputs, top: usize) -> Result<CandidateLists> {
+        let subjects = self.store.subject_count()?;
+        if subjects == 0 {
+            return Err(Error::EmptyGallery);
+        }
+        let (places, templates, skipped) = self.model.templates(runtime, Side::Probe, probes)?;
+        let mut searches: Vec<Search> = (probes.entries.iter())
+            .map(|entry| Search { probe: entry.path.to_string_lossy().into_owned(), ..Search::default() })
+            .collect();
+        let cohort = self.store.sample(COHORT)?;
+        let candidates = |probe: &[f32], hits: Vec<Hit>| {
+            let scores: Vec<f32> = cohort.iter_rows().map(|other| hfr_linalg::dot(probe, other)).collect();
+            let calibration = self.model.calibration().map(|trained| trained.raised_to(&scores));
+            let candidate = |Hit { mut subject, score }| Candidate {
+                path: subject.images.swap_remove(0).path,
+                subject: subject.name,
+                score,
+                non_mate_rate: calibration.as_ref().map(|calibration| calibration.rate(score)),
+                image: None,
+            };
+            hits.into_iter().map(candidate).collect()
+        };
+        // Hits carry their templates, so long lists are made for few probes at a time.
+        let (top, rows) = (top.min(subjects), Vec::from_iter(0..places.len()));
+        for rows in rows.chunks((HITS_AT_ONCE / top.max(1)).max(1)) {
+            for (&row, hits) in rows.iter().zip(self.store.search(&templates.select_rows(rows), top)?) {
+                searches[places[row]].candidates = candidates(templates.row(row), hits);
+            }
+        }
+        let failed = (0..searches.len()).filter(|place| places.binary_search(place).is_err());
+        for (place, file) in failed.zip(skipped) {
+            searches[place].failure = Some(file.cause.to_string());
+        }
+        Ok(CandidateLists { searches, provenance: self.provenance(subjects) })
+    }
+
+    fn provenance(&self, subjects: usize) -> Vec<(String, String)> {
+        let (recipe, trained) = (&self.model.recipe().name, self.model.training_subjects());
+        let model = format!(
+            "recipe {recipe}, {trained} training subjects, checksum {:.12}",
+            Key::from(*self.store.model_checksum())
+        );
+        let gallery =
+            format!("{}, {subjects} subjects", self.store.model_file().with_file_name("").display());
+        vec![
+            ("Gallery".into(), gallery),
+            ("Model".into(), model),
+            ("hfr".into(), env!("CARGO_PKG_VERSION").into()),
+        ]
+    }
+}
+
+const FILES_HASHED_AT_ONCE: usize = 16 * BATCH;
+const HITS_AT_ONCE: usize = 20_000;
+/// The enrolled subjects whose scores show how high a probe's non-mates reach.
+const COHORT: usize = 1000;
+
+impl Model {
+    /// Lists the images in `paths` for one side. See [`Inputs::for_side`].
+    pub fn inputs(&self, side: Side, paths: &[impl AsRef<Path>], reading: &Reading) -> Result<Inputs> {
+        Inputs::for_side(paths, reading, self.modalities(), side)
+    }
+
+    /// The places of the good files, a template for each of them, and the bad files.
+    fn templates(
+        &self,
+        runtime: &Runtime,
+        side: Side,
+        images: &Inputs,
+    ) -> Result<(Vec<usize>, Matrix, Vec<Skipped>)> {
+        let (mut all_places, mut templates) = (Vec::new(), Matrix::zeros(0, 0));
+        let skipped = images.for_each_batch(
+            self.aligner(runtime, images.placement),
+            "making templates",
+            |places, faces| {
+                all_places.extend(places);
+                self.embed(runtime, side, &faces)?.iter_rows().for_each(|row| templates.push_row(row));
+                Ok(())
+            },
+        )?;
+        Ok((all_places, templates, skipped))
+    }
+}
+
+/// Found by embedding a pattern, which also shows that the weights are right before a gallery is made.
+fn template_len(runtime: &Runtime, model: &Model) -> Result<usize> {
+    let (width, height) = model.alignment().size();
+    let pattern = Image::new(width, height, 1, (0..=u8::MAX).cycle().take(width * height).collect());
+    Ok(model.embed(runtime, Side::Probe, &[Face::new(Entry::default(), pattern)])?.cols())
+}

@@ -1,0 +1,6 @@
+//! The `hfr` command, with this crate's methods too.
+
+fn main() -> hfr::Result<std::process::ExitCode> {
+    outside_method::register()?;
+    Ok(hfr::command::main())
+}

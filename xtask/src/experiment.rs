@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use hfr::pipeline::{Alignment, Branch, Features, MatcherParams, Side, Synthesis};
+use hfr::pipeline::{Alignment, Branch, Crop, Features, MatcherParams, Side, Synthesis, TestImages};
 use hfr::{Recipe, Runtime};
 use hfr_align::Frame;
 use hfr_eval::Metric;
@@ -40,6 +40,12 @@ pub struct Experiment {
     /// Whether all but the inner face is blanked out of every training and test image.
     #[serde(default)]
     pub mask: bool,
+    /// Whether the gallery holds one photo a person, and only probes from other photos are searched with.
+    #[serde(default)]
+    pub other_photo: bool,
+    /// Manifest columns whose groups of probes get rows of their own.
+    #[serde(default)]
+    pub group_by: Vec<String>,
     pub repeats: usize,
     #[serde(default = "usual_metrics")]
     pub metrics: Vec<Metric>,
@@ -114,6 +120,7 @@ pub struct Method {
     /// The places, from 0, of the branches to keep. None of them is then optional.
     pub branches: Option<Vec<usize>>,
     pub features: Option<Features>,
+    pub crop: Option<Crop>,
     /// 0 for no PCA.
     pub pca: Option<usize>,
     pub matcher: Option<MatcherParams>,
@@ -133,6 +140,8 @@ pub enum Extra {
     EvenSubjects,
     /// The first metric against each method's PCA size.
     PcaSweep,
+    /// With `other-photo`, the rows again for the probes that come from the gallery's own photos.
+    SamePhoto,
     /// Image quality, speed and contact sheets of each method's `redraw`.
     SynthesisQuality,
     TrainingTime,
@@ -184,6 +193,14 @@ impl Experiment {
     /// The set whose probes are scored.
     pub fn tested_set(&self) -> &str {
         self.test.as_ref().unwrap_or(&self.train.set)
+    }
+
+    pub fn test_images(&self) -> TestImages {
+        match (self.other_photo, self.extras.contains(&Extra::SamePhoto)) {
+            (false, _) => TestImages::All,
+            (true, false) => TestImages::OtherPhoto,
+            (true, true) => TestImages::OtherAndSamePhoto,
+        }
     }
 
     /// The sweep over subsets, as a method with all its synthesizers.
@@ -284,9 +301,14 @@ impl Method {
         if let Some(synthesizers) = &self.synthesizers {
             (recipe.synthesizers, recipe.nir_synthesizers) = (synthesizers.clone(), None);
         }
+        if self.branches.is_some() || self.features.is_some() || self.matcher.is_some() {
+            // Its fallback would be another method under this one's name.
+            recipe.fallback = None;
+        }
         recipe.redraw = self.redraw.clone().or(recipe.redraw.take());
         for branch in &mut recipe.branches {
             branch.features = self.features.as_ref().unwrap_or(&branch.features).clone();
+            branch.crop = self.crop.or(branch.crop);
             branch.matcher = self.matcher.as_ref().unwrap_or(&branch.matcher).clone();
             branch.pca = self.pca.or(branch.pca).filter(|&dimensions| dimensions > 0);
         }

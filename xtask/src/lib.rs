@@ -4,6 +4,7 @@
 mod bench;
 mod checkout;
 mod experiment;
+mod layouts;
 mod mask;
 mod plan;
 mod programme;
@@ -40,6 +41,8 @@ struct Arguments {
 enum Task {
     /// Run the experiments whose data is present, and write results.csv and report.html
     Reproduce(reproduce::Reproduce),
+    /// Give FS2K or RAP3DF a manifest, for the experiments and the hfr command
+    Prepare(layouts::Prepare),
     /// Write the report of a run whose shards have all finished
     Merge {
         /// The shards' --out folder [default: results]
@@ -74,6 +77,7 @@ fn run(Arguments { task, mut options }: Arguments) -> Result<()> {
     options.cache.get_or_insert_with(|| in_checkout("cache"));
     match task {
         Task::Reproduce(reproduce) => reproduce.run(&options),
+        Task::Prepare(prepare) => prepare.run(),
         Task::Merge { out } => shard::merge(&out.unwrap_or_else(|| in_checkout("results")), options),
         Task::ReleaseCheck { checks } => release::check(&options.start(in_checkout("models"))?, &checks),
         #[cfg(feature = "torch")]

@@ -84,6 +84,7 @@ impl Plan {
             test_set: other_test.as_ref(),
             synthesis_set: synthesis_set.as_ref(),
             distractors: &distractors,
+            test_images: experiment.test_images(),
         };
         let trials = all.trials(&splits, seed)?;
         let read = [Some(&faces), other_test.as_ref(), synthesis_set.as_ref()].into_iter().flatten();
@@ -210,7 +211,7 @@ fn data_notes<'a>(sets: &Sets, trial: &Trial, read: impl Iterator<Item = &'a Fac
         notes.extend(
             makers.map(|makers| format!("this copy of {name} has {found} of its makers' {makers} subjects")),
         );
-        notes.extend(sets.note(name));
+        notes.extend(declared.note.into_iter().chain(sets.note(name)));
     }
     notes.join("; ")
 }

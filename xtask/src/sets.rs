@@ -16,6 +16,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use crate::experiment::Distractors;
+use crate::layouts::fs2k;
 
 /// A file in a set's folder whose text goes beside every figure, such as where the copy came from.
 const NOTE: &str = "note.txt";
@@ -32,6 +33,8 @@ pub struct Declared {
     /// The probes' modality, if not `sketches`.
     probes: Option<String>,
     pub generated: bool,
+    /// What must stand beside its figures, whoever's copy it is.
+    pub note: Option<String>,
 }
 
 impl Declared {
@@ -119,7 +122,10 @@ impl<'a> Sets<'a> {
         let faces = if declared.generated {
             generate(name, &declared, set_frame.frame)?
         } else {
-            let data = DataSet::open(folder, None).map_err(|error| reworded(name, error))?;
+            let data = match fs2k::is_in(folder) && hfr_data::manifest_in(folder)?.is_none() {
+                true => DataSet { entries: fs2k::entries(folder)? },
+                false => DataSet::open(folder, None).map_err(|error| reworded(name, error))?,
+            };
             let roles =
                 data.roles(declared.probes.as_deref(), None).map_err(|error| reworded(name, error))?;
             FaceSet::load(name, &data, roles.into(), self.aligner(name, set_frame))?

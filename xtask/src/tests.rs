@@ -28,18 +28,23 @@ fn lay_out(runtime: &Runtime, data: &Path, names: &[&str]) {
     for name in names.iter().filter(|name| sets.remedy(&[name]).is_some()) {
         let generator = Generator::new(name.bytes().map(u64::from).sum());
         let frame = sets.declared(name).frame;
-        let looks = [Look::Photo, if *name == "vis-nir" { Look::NearInfrared } else { Look::Sketch }];
-        let mut manifest =
-            String::from("path,subject,modality,split,left_eye_x,left_eye_y,right_eye_x,right_eye_y\n");
-        for (subject, look) in (0..SUBJECTS).flat_map(|subject| looks.map(|look| (subject, look))) {
-            let (portrait, frame) = (generator.framed(subject, look, 0), frame.unwrap_or(sets.frame("cuhk")));
+        let looks = [Look::Photo, sets.declared(name).probe_look().unwrap()];
+        let mut manifest = String::from(
+            "path,subject,modality,split,shot,gender,style,left_eye_x,left_eye_y,right_eye_x,right_eye_y\n",
+        );
+        let shots = if ["fs2k", "rap3df"].contains(name) { 2 } else { 1 };
+        let images =
+            (0..SUBJECTS * shots).flat_map(|image| looks.map(|look| (image / shots, image % shots, look)));
+        for (subject, shot, look) in images {
+            let (portrait, frame) =
+                (generator.framed(subject, look, shot), frame.unwrap_or(sets.frame("cuhk")));
             let (modality, split) = (look.modality(), if subject < 10 { "train" } else { "test" });
-            let file = format!("{modality}-{subject}.png");
+            let (file, group) = (format!("{modality}-{subject}-{shot}.png"), subject % 2);
             std::fs::create_dir_all(data.join(name)).unwrap();
             frame.warp(&portrait.image, portrait.eyes).unwrap().save(data.join(name).join(&file)).unwrap();
             let hfr_data::Eyes { left, right } = frame.eyes;
             manifest += &format!(
-                "{file},{subject},{modality},{split},{},{},{},{}\n",
+                "{file},{subject},{modality},{split},{shot},{group},{group},{},{},{},{}\n",
                 left.x, left.y, right.x, right.y
             );
         }

@@ -164,7 +164,14 @@ fn held_out_subjects_score_as_new_ones_whether_or_not_all_pairs_fit_in_memory() 
         let [old, new] =
             [&held_out[0], &model.embed(&map_of(&values, 320..520)).unwrap()].map(HeldOutScores::of);
         assert!(mean(&new.mates) > mean(&new.non_mates) + 0.5);
-        assert!((mean(&old.mates) - mean(&new.mates)).abs() < 0.05, "with a core of {core_pairs}");
+        let variance =
+            mean(&Vec::from_iter(new.mates.iter().map(|score| (score - mean(&new.mates)).powi(2))));
+        let (gap, standard_error) =
+            (mean(&old.mates) - mean(&new.mates), (variance / 40.0 + variance / 100.0).sqrt());
+        assert!(
+            gap.abs() < 3.0 * standard_error,
+            "{gap} against {standard_error}, with a core of {core_pairs}"
+        );
     }
 }
 

@@ -96,6 +96,8 @@ pub enum Error {
     NeedsPixels,
     #[error("{path}: {cause}")]
     Imported { path: PathBuf, cause: String },
+    #[error("{path}: {cause}")]
+    OtherPhoto { path: PathBuf, cause: String },
     #[error(transparent)]
     Report(#[from] hfr_report::Error),
     #[error("no image was given; name image files, folders of them or a manifest")]

@@ -61,7 +61,7 @@ impl Commands<'_> {
             subjects,
             &format!("generate faces --unaligned --subjects {subjects}"),
         )?;
-        time("`train`", "subjects", count, "train faces/train --output model.hfr")?;
+        time("`train`", "subjects", count, "train faces/train --recipe viewed --output model.hfr")?;
         time("`evaluate --model`", "subjects", count, "evaluate faces/test --model model.hfr")?;
         self.forget_eyes("faces")?;
         time("`align`", "raw photos", count, "align faces/test/photos --out aligned")?;
@@ -119,7 +119,7 @@ impl Commands<'_> {
             &looks,
             hfr_data::Canvas::Framed,
         )?;
-        let cost = self.once("train crowd --output crowd.hfr")?;
+        let cost = self.once("train crowd --recipe viewed --output crowd.hfr")?;
         add(format!("`train` on {} subjects", counted(subjects)), cost, None, Some(8 * GIGABYTE));
         Ok(Table {
             name: "limits",
@@ -137,7 +137,7 @@ impl Commands<'_> {
         self.once("generate raw --unaligned --subjects 40")?;
         self.forget_eyes("raw")?;
         self.once(&format!("generate exemplars --seed 1 --subjects {}", self.work.size(176, 24)))?;
-        self.once("train exemplars/train --output fixed.hfr").map(drop)
+        self.once("train exemplars/train --recipe viewed --output fixed.hfr").map(drop)
     }
 
     /// Without their manifests, a set's test faces take the detector.

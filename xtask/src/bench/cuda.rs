@@ -44,7 +44,7 @@ fn ranks(work: &Workload, choice: DeviceChoice) -> Result<Duel> {
     let same = found.iter().zip(&expected).filter(|(found, expected)| found == expected).count();
     Ok(Duel {
         name: "ranks".into(),
-        work: format!("Templates of {} pairs, default recipe", expected.len()),
+        work: format!("Templates of {} pairs, viewed recipe", expected.len()),
         ours_seconds,
         peer: "hfr on the CPU",
         peer_seconds,

@@ -99,6 +99,10 @@ fn draw(folder: &Path, seed: usize, subjects: usize, looks: &[Look]) -> Result<(
 
 /// Points an experiment at the stand-ins, with `count` for each number of subjects.
 fn resize(experiment: &mut toml::Table, sets: &Sets, count: usize) {
+    // The stand-ins have one photo a person, and no manifest.
+    if experiment.remove("other-photo").is_some() {
+        experiment.retain(|key, _| !["group-by", "extras"].contains(&key));
+    }
     for (key, sample) in experiment.iter_mut().filter_map(|(key, value)| Some((key, value.as_table_mut()?))) {
         let Some(set) = sample.get("set").and_then(Value::as_str) else { continue };
         sample.insert("set".into(), stand_in(sets, set).into());

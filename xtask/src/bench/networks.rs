@@ -78,7 +78,7 @@ pub fn enroll(work: &Workload, peers: &Peers) -> Result<Duel> {
     )?;
     Ok(Duel {
         name: "enroll".into(),
-        work: "An aligned file to a stored template, default recipe".into(),
+        work: "An aligned file to a stored template, viewed recipe".into(),
         ours_seconds: seconds / files.len() as f64,
         peer: "PyTorch VGG-16 pool5",
         peer_seconds: peer["seconds"],

@@ -61,12 +61,12 @@ impl<'a> Workload<'a> {
         sets.faces("cufsf", sets.frame("cufsf")).map(Some)
     }
 
-    /// The default recipe, fitted to the training faces on the CPU.
+    /// The `viewed` recipe, fitted to the training faces on the CPU.
     pub fn model(&self) -> Result<&Model> {
         if let Some(model) = self.model.get() {
             return Ok(model);
         }
-        let model = Training::on(&self.train).fit(self.runtime, &Recipe::open("default")?)?;
+        let model = Training::on(&self.train).fit(self.runtime, &Recipe::open("viewed")?)?;
         Ok(self.model.get_or_init(|| model))
     }
 }

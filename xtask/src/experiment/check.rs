@@ -23,6 +23,10 @@ impl Experiment {
             self.test.is_some() || !matches!(self.train.subjects, Subjects::Part(Part::All)),
             "`train` takes every subject, which leaves none to test; give it `subjects = N`, or name another set as `test`"
         );
+        ensure!(
+            self.other_photo || !self.extras.contains(&Extra::SamePhoto),
+            "the extra `same-photo` goes with `other-photo = true`"
+        );
         let papers = self.methods.iter().map(|method| (&method.name, &method.paper));
         for (name, figures) in papers.chain(&self.quoted) {
             if let Some(metric) = figures.keys().find(|metric| !self.measures(metric)) {

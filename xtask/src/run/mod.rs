@@ -10,6 +10,7 @@ use anyhow::Result;
 use hfr::Runtime;
 use hfr::pipeline::Test;
 use hfr::workflows::{ComparedMethod, Comparison, measured};
+use hfr_eval::Label;
 use hfr_report::{Row, Section};
 
 pub use quality::{judge, judged_syntheses};
@@ -40,6 +41,12 @@ pub fn section(runtime: &Runtime, plan: &Plan, out: &Path, bob: bool) -> Result<
         hfr::workflows::write_bob(&out.join("bob").join(name), trials, &methods)?;
     }
     let tests: Vec<&Test> = trials.iter().map(|trial| &trial.test).collect();
+    let by_photo = |same: bool| {
+        let of_gallery: Vec<_> = tests.iter().map(|test| test.probes_of_the_gallery()).collect();
+        with_probes(&methods, |split, probe| of_gallery[split].contains(&probe.key) == same)
+    };
+    let same_photo = experiment.extras.contains(&Extra::SamePhoto).then(|| by_photo(true)).transpose()?;
+    let methods = if same_photo.is_some() { by_photo(false)? } else { methods };
     let comparison = Comparison {
         experiment: name,
         dataset: experiment.tested_set(),
@@ -55,12 +62,20 @@ pub fn section(runtime: &Runtime, plan: &Plan, out: &Path, bob: bool) -> Result<
             pair.each_ref().map(|name| &methods[experiment.method(name).expect("it was checked")]);
         section.differences.push(comparison.difference(first, second)?);
     }
+    for column in &experiment.group_by {
+        section.rows.extend(comparison.rows_by_group(column)?);
+    }
     for extra in &experiment.extras {
         match extra {
             Extra::Atoms => section.figures.extend(charts::atoms(runtime, plan)?),
             Extra::Bars => section.figures.push(charts::bars(plan, &section.rows)),
             Extra::EvenSubjects => section.rows.extend(even_subjects(comparison)?),
             Extra::PcaSweep => section.figures.push(charts::pca_sweep(plan, &section.rows)),
+            Extra::SamePhoto => section.rows.extend(rows_of(
+                comparison,
+                "same photo",
+                same_photo.as_deref().unwrap_or_default(),
+            )?),
             Extra::SynthesisQuality => {}
             Extra::TrainingTime => section.rows.extend(methods.iter().map(|method| {
                 measured(row(experiment, &method.name, TRAINING_SECONDS), &method.training_seconds)
@@ -76,15 +91,27 @@ pub fn section(runtime: &Runtime, plan: &Plan, out: &Path, bob: bool) -> Result<
     Ok(beside_the_paper(experiment, section))
 }
 
-/// The default recipe was developed on CUFSF's odd-numbered subjects, so the others are its unseen test.
+/// The `viewed` recipe was developed on CUFSF's odd-numbered subjects, so the others are its unseen test.
 fn even_subjects(comparison: Comparison) -> Result<Vec<Row>> {
-    let is_even = |probe: &hfr_eval::Label| probe.subject.ends_with(['0', '2', '4', '6', '8']);
-    let mut methods = comparison.methods.to_vec();
-    for table in methods.iter_mut().flat_map(|method| &mut method.scores) {
-        *table = table.select_probes(is_even)?;
+    let is_even = |_, probe: &Label| probe.subject.ends_with(['0', '2', '4', '6', '8']);
+    rows_of(comparison, "even subjects", &with_probes(comparison.methods, is_even)?)
+}
+
+/// The scores of the probes that `keep` accepts, given the place of their split.
+fn with_probes(
+    methods: &[ComparedMethod],
+    keep: impl Fn(usize, &Label) -> bool,
+) -> Result<Vec<ComparedMethod>> {
+    let mut methods = methods.to_vec();
+    for (split, table) in methods.iter_mut().flat_map(|method| method.scores.iter_mut().enumerate()) {
+        *table = table.select_probes(|probe| keep(split, probe))?;
     }
-    let dataset = format!("{} (even subjects)", comparison.dataset);
-    Ok(Comparison { dataset: &dataset, methods: &methods, ..comparison }.section(&[])?.rows)
+    Ok(methods)
+}
+
+fn rows_of(comparison: Comparison, part: &str, methods: &[ComparedMethod]) -> Result<Vec<Row>> {
+    let dataset = format!("{} ({part})", comparison.dataset);
+    Ok(Comparison { dataset: &dataset, methods, ..comparison }.section(&[])?.rows)
 }
 
 /// The rows that an experiment would have, with no figures of ours.

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::pipeline::{Model, Recipe, Runtime};
+use crate::pipeline::{Model, Recipe, Runtime, TestImages};
 use crate::workflows::{Evaluation, FaceFiles, Protected, Protocol};
 use anyhow::Result;
 use hfr_eval::Metric;
@@ -41,6 +41,9 @@ pub struct Evaluate {
     /// How many random splits to draw
     #[arg(long, value_name = "N", default_value_t = 5, requires = "train", conflicts_with_all = ["splits", "model"])]
     repeats: usize,
+    /// Put one photo of each test subject in the gallery, and search only with probes that do not come from it
+    #[arg(long)]
+    other_photo: bool,
     /// Other people's images to add to the gallery
     #[arg(long, value_name = "DIR")]
     distractors: Option<PathBuf>,
@@ -83,6 +86,7 @@ impl Evaluate {
         let usual = Evaluation::new(protocol, self.recipes()?);
         let evaluation = Evaluation {
             synthesis_set: self.data.synthesis_files(&files)?,
+            test_images: if self.other_photo { TestImages::OtherPhoto } else { TestImages::All },
             features: self.features,
             synthesized: self.synthesized,
             scores: self.scores,

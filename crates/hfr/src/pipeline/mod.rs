@@ -32,4 +32,4 @@ pub use runtime::Runtime;
 pub(crate) use synthesis::SavedSynthesizer;
 pub use synthesis::{FittedSynthesizer, Synthesis, SynthesisMethod, SynthesizerParams};
 pub use training::{HeldOutRank1, Mismatch, Review, Training};
-pub use trial::{Outcome, Test, Trial};
+pub use trial::{Outcome, Role, Test, TestImages, Trial};

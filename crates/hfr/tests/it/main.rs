@@ -3,6 +3,7 @@
 mod caching;
 mod honesty;
 mod mutants;
+mod other_photo;
 mod recipes;
 mod registry;
 mod review;

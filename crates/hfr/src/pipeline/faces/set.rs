@@ -149,8 +149,13 @@ impl FaceSet {
     }
 
     fn entries(&self) -> impl Iterator<Item = &Entry> {
-        let aligned = self.probes.iter().chain(&self.references).map(|face| &*face.entry);
-        aligned.chain(self.unaligned.iter().map(|file| &file.entry))
+        Side::BOTH.into_iter().flat_map(|side| self.entries_of(side))
+    }
+
+    /// The files of one side, whether or not a face was found in them.
+    pub fn entries_of(&self, side: Side) -> impl Iterator<Item = &Entry> {
+        let unaligned = self.unaligned.iter().filter(move |file| file.side == side).map(|file| &file.entry);
+        self.side(side).iter().map(|face| &*face.entry).chain(unaligned)
     }
 
     /// Every subject's name, sorted.
@@ -167,14 +172,18 @@ impl FaceSet {
     /// The part of the set that shows these subjects.
     pub fn select(&self, subjects: &[impl AsRef<str>]) -> Self {
         let wanted: HashSet<&str> = subjects.iter().map(AsRef::as_ref).collect();
+        self.filter(|entry| wanted.contains(&*entry.subject))
+    }
+
+    /// The part of the set whose files `keep` accepts.
+    pub(crate) fn filter(&self, keep: impl Fn(&Entry) -> bool) -> Self {
         let mut part = Self::empty(&self.name, self.alignment, self.modalities.clone());
         let [probes, references] = Side::BOTH.map(|side| {
-            let place = |face: &Face| wanted.contains(face.subject()).then(|| part.push(side, face.clone()));
+            let place = |face: &Face| keep(&face.entry).then(|| part.push(side, face.clone()));
             self.side(side).iter().map(place).collect::<Vec<_>>()
         });
         part.pairs = self.pairs.iter().filter_map(|&(a, b)| probes[a].zip(references[b])).collect();
-        part.unaligned =
-            self.unaligned.iter().filter(|file| wanted.contains(&*file.entry.subject)).cloned().collect();
+        part.unaligned = self.unaligned.iter().filter(|file| keep(&file.entry)).cloned().collect();
         part
     }
 

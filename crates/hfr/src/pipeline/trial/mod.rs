@@ -1,5 +1,6 @@
 //! One split of an experiment: train on some subjects and score the others.
 
+mod other_photo;
 mod subsets;
 mod test;
 
@@ -10,6 +11,7 @@ use hfr_eval::ScoreTable;
 use hfr_store::Key;
 use serde::{Deserialize, Serialize};
 
+pub use other_photo::{Role, TestImages};
 pub use test::Test;
 
 use crate::Result;

@@ -12,7 +12,7 @@ use hfr_report::{Row, Section};
 pub use method::{ComparedMethod, run_trials};
 
 use crate::Result;
-use crate::pipeline::{Runtime, Test};
+use crate::pipeline::{Runtime, Side, Test};
 
 /// More distinct values than this make a manifest column an identifier, not a grouping.
 const MAX_GROUPS: usize = 20;
@@ -67,13 +67,7 @@ impl Comparison<'_> {
 
     /// The rows of each group of probes that a manifest column makes.
     pub fn rows_by_group(&self, column: &str) -> Result<Vec<Row>> {
-        let entries = self.tests.iter().flat_map(|test| {
-            test.faces
-                .probes
-                .iter()
-                .map(|face| &*face.entry)
-                .chain(test.faces.unaligned.iter().map(|file| &file.entry))
-        });
+        let entries = self.tests.iter().flat_map(|test| test.faces.entries_of(Side::Probe));
         let group_of: HashMap<String, &String> = entries
             .filter_map(|entry| Some((Test::label(entry).key, entry.attributes.get(&column.to_lowercase())?)))
             .collect();

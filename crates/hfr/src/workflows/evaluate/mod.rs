@@ -14,7 +14,9 @@ use hfr_report::Report;
 pub use splits::Protocol;
 pub use trials::TrialFaces;
 
-use crate::pipeline::{Aligner, Alignment, Face, FaceSet, Model, Placement, Recipe, Runtime, Test, Trial};
+use crate::pipeline::{
+    Aligner, Alignment, Face, FaceSet, Model, Placement, Recipe, Runtime, Test, TestImages, Trial,
+};
 use crate::workflows::{ComparedMethod, FaceFiles, Inputs, run_trials};
 use crate::{Error, Result};
 
@@ -23,6 +25,8 @@ use crate::{Error, Result};
 pub struct Evaluation {
     /// Who is trained on and who is tested.
     pub protocol: Protocol,
+    /// Which of the test subjects' images take part.
+    pub test_images: TestImages,
     /// Trained on each split, each in its own frame. They are ignored if the protocol is a trained model.
     pub recipes: Vec<Recipe>,
     /// `.npy` files of features from elsewhere. Each is matched by cosine and by Joint Bayesian.
@@ -83,6 +87,7 @@ impl Evaluation {
         let (features, synthesized, scores, distractors, synthesis_set, group_by) = Default::default();
         Self {
             protocol,
+            test_images: TestImages::All,
             recipes,
             features,
             synthesized,
@@ -152,7 +157,8 @@ impl Evaluation {
         let others =
             self.synthesis_set.as_ref().map(|files| files.synthesis_faces(runtime, faces)).transpose()?;
         let (synthesis_set, distractors) = (others.as_ref(), &distractors.unwrap_or_default());
-        TrialFaces { faces, test_set: None, synthesis_set, distractors }.trials(splits, self.seed)
+        TrialFaces { faces, test_set: None, synthesis_set, distractors, test_images: self.test_images }
+            .trials(splits, self.seed)
     }
 }
 

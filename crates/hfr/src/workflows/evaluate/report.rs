@@ -4,7 +4,7 @@ use hfr_report::Report;
 
 use super::Evaluation;
 use crate::Result;
-use crate::pipeline::{FaceSet, Runtime, Test, Trial};
+use crate::pipeline::{FaceSet, Runtime, Side, Test, TestImages, Trial};
 use crate::workflows::{ComparedMethod, Comparison, provenance};
 
 /// More curves than this cannot be told apart.
@@ -35,6 +35,10 @@ impl<'a> Page<'a> {
             0 => format!("{tested} test subjects"),
             trained => format!("{trained} training and {tested} test subjects"),
         };
+        if evaluation.test_images != TestImages::All {
+            let probes = test.faces.entries_of(Side::Probe).count();
+            data_notes += &format!("; one photo a person, and {probes} probes from other photos");
+        }
         trials[0].data_notes().iter().for_each(|note| data_notes += &format!("; {note}"));
         if !faces.unaligned.is_empty() {
             notes.push(format!(

@@ -7,7 +7,7 @@ use hfr_data::SubjectFrom;
 use hfr_eval::Split;
 use rayon::prelude::*;
 
-use crate::pipeline::{Face, FaceSet, Modalities, Side, Test, Trial};
+use crate::pipeline::{Face, FaceSet, Modalities, Side, Test, TestImages, Trial};
 use crate::workflows::folder_names::alike;
 use crate::workflows::{Inputs, Reading};
 use crate::{Error, Result};
@@ -23,6 +23,8 @@ pub struct TrialFaces<'a> {
     pub synthesis_set: Option<&'a FaceSet>,
     /// Other people for every gallery.
     pub distractors: &'a [Face],
+    /// Which of the test subjects' images take part.
+    pub test_images: TestImages,
 }
 
 impl TrialFaces<'_> {
@@ -33,6 +35,7 @@ impl TrialFaces<'_> {
         let trial = |split: &Split| {
             let faces = self.test_set.cloned().unwrap_or_else(|| self.faces.select(&split.test));
             faces.require_subjects(2)?;
+            let faces = self.test_images.of(faces)?;
             let trial = Trial {
                 train: self.faces.select(&split.train),
                 synthesis_set: self.synthesis_set.cloned(),

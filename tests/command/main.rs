@@ -5,6 +5,7 @@ mod durability;
 mod evaluating;
 mod files;
 mod formats;
+mod galleries;
 mod harness;
 mod refusals;
 mod searching;

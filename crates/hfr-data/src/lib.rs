@@ -11,7 +11,7 @@ mod generate;
 mod raster;
 
 pub use dataset::{
-    DataSet, Entry, MANIFEST_NAME, Pairing, Roles, Split, SubjectFrom, check_stems, list, manifest_csv,
+    DataSet, Entry, MANIFEST_NAME, Pairing, Roles, Split, SubjectFrom, check_stems, list, manifest_csv, manifest_rows,
     manifest_in, write_manifest,
 };
 pub use error::{Error, ImageError, ManifestError};

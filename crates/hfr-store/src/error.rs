@@ -37,7 +37,7 @@ pub enum Error {
     )]
     OtherModel { path: PathBuf },
     #[error(
-        "the gallery has no subject {name:?}, so nothing was removed; `hfr gallery list` shows the names"
+        "the gallery has no subject {name:?}, so nothing was removed; `hfr gallery list` shows the names, and --image takes a file"
     )]
     NoSuchSubject { name: String },
     #[error(

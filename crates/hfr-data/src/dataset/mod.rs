@@ -13,7 +13,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 pub use entry::{Entry, Split, SubjectFrom};
-pub use manifest::{manifest_csv, write_manifest};
+pub use manifest::{manifest_csv, manifest_rows, write_manifest};
 pub use pairing::Pairing;
 pub use stems::check_stems;
 

@@ -61,6 +61,11 @@ impl Gallery {
         Ok(gallery)
     }
 
+    /// Where it is.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     /// The gallery's own copy of its model.
     pub fn model_file(&self) -> PathBuf {
         Some(self.next_model_file(&self.model))

@@ -2,7 +2,7 @@
 
 use hfr_linalg::{Matrix, scan};
 
-use super::{Condition, Fault, Gallery, Hit, Subject};
+use super::{Condition, EnrolledImage, Fault, Gallery, Hit, Subject};
 use crate::pooling::spread_over;
 use crate::{Error, Key, Result};
 
@@ -31,13 +31,21 @@ impl Gallery {
         self.reading(|| self.slot_of(name)?.map(|slot| self.subject_at(slot)).transpose())
     }
 
-    /// The subjects that hold the image with this digest. In format 1 that takes a pass over all images.
+    /// A subject's images, oldest first, or none if there is no such subject.
+    ///
+    /// # Errors
+    /// If the gallery cannot be read.
+    pub fn images(&self, subject: &str) -> Result<Vec<EnrolledImage>> {
+        self.reading(|| self.images_of(subject, self.dimensions))
+    }
+
+    /// Up to 100 subjects that hold the image with this digest. In format 1 that takes a pass over all images.
     ///
     /// # Errors
     /// If the gallery cannot be read.
     pub fn holders(&self, digest: &Key) -> Result<Vec<String>> {
         self.reading(|| {
-            let mut query = self.database.prepare_cached("SELECT subject FROM images WHERE digest = ?")?;
+            let mut query = self.database.prepare_cached("SELECT subject FROM images WHERE digest = ? LIMIT 100")?;
             query.query_and_then([digest.as_bytes()], |row| Ok(row.get(0)?))?.collect()
         })
     }

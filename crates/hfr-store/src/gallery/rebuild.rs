@@ -54,6 +54,14 @@ impl Gallery {
         })
     }
 
+    /// The number of templates that an unfinished rebuild has staged.
+    ///
+    /// # Errors
+    /// If the gallery cannot be read.
+    pub fn staged_count(&self) -> Result<usize> {
+        self.reading(|| if self.format() == 1 { Ok(0) } else { self.count("SELECT count(*) FROM staged", []) })
+    }
+
     /// Stores templates of `model` durably, for [`Gallery::switch_model`]. Searches do not see them.
     ///
     /// # Errors

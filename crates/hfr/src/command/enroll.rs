@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use crate::command::console::print;
 use crate::pipeline::{Model, Runtime, Side};
-use crate::workflows::Gallery;
+use crate::workflows::{Enrolled, Gallery, Inputs};
 use hfr_report::printable;
 
 use super::arguments::ImageOptions;
@@ -16,7 +16,7 @@ Examples:
 
 /// Add images to a gallery, making it if need be
 ///
-/// A subject is named by its file's stem, or by a manifest. A file that the gallery holds already adds nothing, so an interrupted run can be repeated.
+/// A subject is named by its file's stem, or by a manifest. A file that the gallery holds already adds nothing, so an interrupted run can be repeated. A manifest that gives it other eyes, or a file that has changed, replaces its template.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Enroll {
@@ -34,29 +34,46 @@ pub struct Enroll {
 
 impl Enroll {
     pub fn run(self, runtime: &Runtime) -> anyhow::Result<ExitCode> {
-        let list = |model: &Model| model.inputs(Side::Reference, &self.paths, &self.images.reading());
-        let (images, mut gallery) = match &self.model {
-            // Listed first, so that a mistyped path leaves no empty gallery behind.
-            Some(file) => {
-                (list(&Model::load(file)?)?, Gallery::open_or_create(runtime, &self.gallery, file)?)
-            }
-            None => Gallery::open(&self.gallery).and_then(|gallery| Ok((list(gallery.model())?, gallery)))?,
-        };
-        let (mut stored, mut held, mut skipped, mut printed) = (0, 0, 0, Ok(()));
+        let (images, mut gallery) = self.open(runtime)?;
+        let (mut total, mut stored, mut skipped, mut printed) = (Enrolled::default(), 0, 0, Ok(()));
         gallery.enroll(runtime, &images, |batch| {
             batch.skipped.iter().for_each(|file| super::name_skipped(&file.cause));
-            (stored, held, skipped) =
-                (stored + batch.stored.len(), held + batch.held, skipped + batch.skipped.len());
+            (stored, skipped) = (stored + batch.stored.len(), skipped + batch.skipped.len());
+            total.replaced += batch.replaced;
+            total.held += batch.held;
+            total.updated += batch.updated;
             if let (Some(last), true) = (batch.stored.last(), printed.is_ok()) {
                 printed =
                     print(format!("stored {stored}, up to {}", printable(&last.path.to_string_lossy())));
             }
         })?;
         printed?;
-        let subjects = gallery.store().subject_count()?;
+        let Enrolled { replaced, held, updated, .. } = total;
+        let changes = [(replaced, "replaced"), (updated, "of those held updated")].into_iter();
+        let changes = String::from_iter(changes.filter(|&(count, _)| count > 0).map(|(count, what)| format!(", {count} {what}")));
+        let (added, subjects) = (stored - replaced, gallery.store().subject_count()?);
         print(format!(
-            "{stored} added, {held} already held, {skipped} skipped; the gallery has {subjects} subjects"
+            "{added} added, {held} already held, {skipped} skipped{changes}; the gallery has {subjects} subjects"
         ))?;
         super::status(skipped, images.entries.len())
+    }
+
+    fn open(&self, runtime: &Runtime) -> anyhow::Result<(Inputs, Gallery)> {
+        let list = |model: &Model| model.inputs(Side::Reference, &self.paths, &self.images.reading());
+        let Some(file) = &self.model else {
+            let gallery = Gallery::open(&self.gallery)?;
+            return Ok((list(gallery.model())?, gallery));
+        };
+        // The images come first, so that a mistake in them leaves no empty gallery behind.
+        let model = Model::load(file)?;
+        let images = list(&model)?;
+        if !hfr_store::Gallery::exists(&self.gallery)
+            && let Some(skipped) = images.all_unusable(model.aligner(runtime, images.placement))?
+        {
+            skipped.iter().for_each(|file| super::name_skipped(&file.cause));
+            super::status(skipped.len(), images.entries.len())?;
+        }
+        drop(model);
+        Ok((images, Gallery::open_or_create(runtime, &self.gallery, file)?))
     }
 }

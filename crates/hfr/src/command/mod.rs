@@ -9,6 +9,7 @@ mod evaluate;
 mod features;
 mod gallery;
 mod generate;
+mod info;
 mod search;
 mod synthesize;
 mod train;
@@ -52,7 +53,8 @@ enum Command {
     Evaluate(Box<evaluate::Evaluate>),
     Synthesize(synthesize::Synthesize),
     Features(features::Features),
-    /// List, check, export or remove the subjects of a gallery
+    Info(info::Info),
+    /// List, check, export, remove from or rebuild a gallery
     #[command(subcommand)]
     Gallery(gallery::Gallery),
     /// Print a recipe with every default spelt out, to start your own from
@@ -93,6 +95,7 @@ fn run(command: Command, mut runtime: Runtime) -> Result<ExitCode> {
         Command::Evaluate(command) => command.run(runtime),
         Command::Synthesize(command) => command.run(&runtime),
         Command::Features(command) => command.run(&runtime),
+        Command::Info(command) => command.run(),
         Command::Gallery(command) => command.run(&runtime),
         Command::Recipe { recipe } => {
             done(Recipe { name: String::new(), ..Recipe::open(&recipe)? }.to_toml())

@@ -101,6 +101,7 @@ impl Inputs {
             }
             entries.extend(kept);
         }
+        hfr_data::check_stems(&entries)?;
         Self::new(entries, reading)
     }
 
@@ -124,6 +125,22 @@ impl Inputs {
         Ok(Alignment::AsGiven { width: image.width(), height: image.height(), eyes })
     }
 
+    /// Every file with its fault, if not one of them has a face to align.
+    ///
+    /// # Errors
+    ///
+    /// If the detector is needed and cannot be had.
+    pub fn all_unusable(&self, aligner: Aligner) -> Result<Option<Vec<Skipped>>> {
+        let mut skipped = Vec::new();
+        for entry in &self.entries {
+            match aligner.align_all(std::slice::from_ref(entry))?.remove(0) {
+                Ok(_) => return Ok(None),
+                Err(cause) => skipped.push(Skipped { path: entry.path.clone(), cause }),
+            }
+        }
+        Ok(Some(skipped))
+    }
+
     /// Aligns the images a batch at a time, and shows `visit` the good ones with their places in `entries`.
     pub(super) fn for_each_batch(
         &self,
@@ -145,7 +162,7 @@ impl Inputs {
     }
 
     /// The places and faces of a batch's good files. The others join `skipped`.
-    pub(super) fn sort_out(
+    fn sort_out(
         &self,
         start: usize,
         batch: Vec<Result<Face>>,

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use columns::Columns;
 use hfr_sheet::Sheet;
-pub use write::{manifest_csv, write_manifest};
+pub use write::{manifest_csv, manifest_rows, write_manifest};
 
 use super::walk::has_extension;
 use crate::{Entry, Error, ManifestError};

@@ -31,7 +31,16 @@ pub fn write_manifest(path: impl AsRef<Path>, entries: &[Entry]) -> Result<(), E
 ///
 /// If a path is empty, or is relative while the working folder has gone.
 pub fn manifest_csv(folder: &Path, entries: &[Entry]) -> io::Result<String> {
-    let folder = path::absolute(Path::new(".").join(folder))?;
+    manifest_rows(Some(folder), entries).map(to_csv)
+}
+
+/// The header and the rows of [`manifest_csv`]. With no folder, every path is absolute.
+///
+/// # Errors
+///
+/// As [`manifest_csv`].
+pub fn manifest_rows(folder: Option<&Path>, entries: &[Entry]) -> io::Result<Vec<Vec<String>>> {
+    let folder = folder.map(|folder| path::absolute(Path::new(".").join(folder))).transpose()?.unwrap_or_default();
     let upside_down = |entry: &Entry| entry.eyes.is_some_and(is_upside_down);
     let has_upside_down = entries.iter().any(upside_down);
     let has_inverted = entries.iter().any(|entry| entry.inverted.is_some());
@@ -70,5 +79,5 @@ pub fn manifest_csv(folder: &Path, entries: &[Entry]) -> io::Result<String> {
         row.extend(others.iter().map(|&name| entry.attributes.get(name).cloned().unwrap_or_default()));
         rows.push(row);
     }
-    Ok(to_csv(rows))
+    Ok(rows)
 }

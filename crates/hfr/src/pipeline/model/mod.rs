@@ -115,6 +115,11 @@ impl Model {
         Aligner { crops: &self.crops, ..Aligner::new(runtime, self.alignment, placement) }
     }
 
+    /// For each branch, the hash of the pretrained weights that describe a reference, if it has any.
+    pub fn weights_sha256(&self) -> impl Iterator<Item = Option<&str>> {
+        self.weights_sha256.iter().map(|[_, reference]| reference.as_deref())
+    }
+
     /// The number of subjects that it learned from.
     pub fn training_subjects(&self) -> usize {
         self.subjects.len()

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hfr_eval::{Label, ScoreTable};
-use hfr_linalg::{Matrix, Threads, add_scaled, multiply};
+use hfr_linalg::{Matrix, Threads, multiply};
 use hfr_store::Key;
 use rayon::prelude::*;
 
@@ -50,14 +50,11 @@ impl Test {
             .iter()
             .enumerate()
             .for_each(|(row, face)| rows_of.entry(face.subject()).or_default().push(row));
-        let mut means = Matrix::zeros(rows_of.len(), references.cols());
-        for (mean, rows) in means.iter_rows_mut().zip(rows_of.values()) {
-            rows.iter().for_each(|&row| add_scaled(mean, (rows.len() as f32).recip(), references.row(row)));
-        }
+        let pooled = hfr_store::pool(references, &Vec::from_iter(rows_of.values().cloned()));
         let table = ScoreTable::new(
             self.faces.probes.iter().map(|face| Self::label(&face.entry)).collect(),
             rows_of.keys().map(|&subject| Label::new(subject, subject)).collect(),
-            multiply(probes.view(), means.t(), Threads::All).into_vec(),
+            multiply(probes.view(), pooled.t(), Threads::All).into_vec(),
         )?;
         let unaligned =
             |side| self.faces.unaligned.iter().filter(move |file| file.side == side).map(|file| &file.entry);

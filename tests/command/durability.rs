@@ -74,15 +74,108 @@ fn enrollments_at_once_store_each_image_once() {
     assert_eq!((reported(&runs[0].out) + reported(&runs[1].out), held(&here)), (MANY, MANY));
 }
 
-/// A limit on the size of files stands in for a full disk.
+/// What a write past a limit on the size of files does.
+#[cfg(unix)]
+#[derive(Clone, Copy, PartialEq)]
+enum Limit {
+    /// As on a full disk.
+    Fails,
+    /// It kills the process in the middle of its writing, which no timer could hit as surely.
+    Kills,
+}
+
+#[cfg(unix)]
+fn with_limit(here: &Scratch, bytes: usize, limit: Limit, line: &str) -> Run {
+    let (mut shell, trap) = (Command::new("sh"), if limit == Limit::Fails { "trap '' XFSZ;" } else { "" });
+    shell.args(["-c", &format!("{trap} ulimit -c 0; ulimit -f {}; exec \"$0\" \"$@\"", bytes / 512), BINARY]);
+    here.command(shell, line).output().unwrap().into()
+}
+
+/// Stops `line` at ever later writes. Each time the gallery must be whole, as it was or as it will be, and
+/// repeating the command must finish it.
+#[cfg(unix)]
+fn assert_loses_nothing(here: &Scratch, line: &str) {
+    let state = || {
+        let (gallery, mut subjects) = (hfr::Gallery::open(here.path("gallery")).unwrap(), Vec::new());
+        gallery.store().check().unwrap();
+        let visit = |subject| {
+            subjects.push(subject);
+            hfr::Result::Ok(())
+        };
+        gallery.store().for_each_subject(visit).unwrap();
+        (gallery.store().format(), subjects)
+    };
+    let files = ["gallery/model.hfr", "gallery/gallery.sqlite"].map(|name| (name, here.read(name)));
+    let before = state();
+    here.ok(line);
+    let (after, size) = (state(), here.read(files[1].0).len());
+    assert!(after != before);
+    let mut stopped = 0;
+    for (eighths, limit) in (1..=10).zip([Limit::Kills, Limit::Fails].into_iter().cycle()) {
+        std::fs::remove_dir_all(here.path("gallery")).unwrap();
+        files.iter().for_each(|(name, bytes)| here.write(name, bytes));
+        let Run { status, log, .. } = with_limit(here, size * eighths / 8, limit, line);
+        assert!([&before, &after].contains(&&state()), "{eighths}: {log}");
+        if status != Some(0) {
+            stopped += 1;
+            assert!(limit == Limit::Kills || (status == Some(1) && log.contains("free")), "{log}");
+            here.ok(line);
+        }
+        assert!(state() == after && !here.path("gallery/.hfr-rewrite-due").exists(), "{eighths}");
+    }
+    assert!(stopped >= 4, "{stopped}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_stopped_migration_loses_nothing() {
+    let here = Scratch::new();
+    crate::formats::copy(&here, "tests/fixtures/format-1/fused", "gallery");
+    assert_loses_nothing(&here, "gallery migrate gallery");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_stopped_correction_loses_nothing() {
+    let here = Scratch::enrolled();
+    let photo = shared("faces/test/photos/person-0025.png");
+    let row = format!("{},person-0025,60,110,140,115", photo.display());
+    here.write("fix.csv", format!("path,subject,{}\n{row}\n", crate::galleries::EYES));
+    assert_loses_nothing(&here, "enroll gallery fix.csv");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_stopped_rebuild_loses_nothing() {
+    let here = Scratch::enrolled();
+    crate::galleries::train_other(&here);
+    assert_loses_nothing(&here, "gallery rebuild gallery --model other.hfr");
+}
+
+#[test]
+fn a_killed_rebuild_goes_on_where_it_stopped() {
+    const REBUILD: &str = "gallery rebuild gallery --model other.hfr";
+    let here = crowded();
+    crate::galleries::train_other(&here);
+    here.ok(ENROLL);
+    let mut child = here.command(Command::new(BINARY), REBUILD).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    let first = reported(&lines.next().unwrap().unwrap());
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(held(&here), MANY);
+    let was_stopped = here.ok("info gallery").contains("recipe: small");
+    let again = reported(&here.ok(REBUILD));
+    assert!(first > 0 && (!was_stopped || first + again <= MANY), "{first} and {again}");
+    assert!(held(&here) == MANY && here.ok("info gallery").contains("recipe: other"));
+}
+
 #[cfg(unix)]
 #[test]
 fn a_full_disk_is_an_error_that_damages_nothing() {
     let here = crowded();
     let with_room = |bytes: usize, line: &str| {
-        let mut shell = Command::new("sh");
-        shell.args(["-c", &format!("trap '' XFSZ; ulimit -f {}; exec \"$0\" \"$@\"", bytes / 512), BINARY]);
-        let run = Run::from(here.command(shell, line).output().unwrap());
+        let run = with_limit(&here, bytes, Limit::Fails, line);
         assert!(run.status == Some(1) && run.log.contains("error: cannot"), "{}", run.log);
         run
     };

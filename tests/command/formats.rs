@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::harness::{Scratch, rows};
 
 /// Copies a folder of the repository to `to`.
-fn copy(here: &Scratch, from: &str, to: &str) {
+pub fn copy(here: &Scratch, from: &str, to: &str) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(from);
     for file in walkdir::WalkDir::new(&folder).into_iter().flatten().filter(|file| file.path().is_file()) {
         let name = file.path().strip_prefix(&folder).unwrap().to_str().unwrap();

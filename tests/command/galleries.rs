@@ -7,7 +7,7 @@ use image::{GrayImage, Luma, imageops};
 
 use crate::harness::{Run, Scratch, matrix, rows, shared};
 
-const EYES: &str = "left_eye_x,left_eye_y,right_eye_x,right_eye_y";
+pub const EYES: &str = "left_eye_x,left_eye_y,right_eye_x,right_eye_y";
 const MODEL: &str = "--model @model.hfr";
 
 fn photo(person: usize) -> String {
@@ -15,7 +15,7 @@ fn photo(person: usize) -> String {
 }
 
 /// Two test subjects side by side, of whom the right one is larger. Gives the manifest cells of their eyes.
-pub fn party(here: &Scratch, name: &str, [left, right]: [usize; 2]) -> [&'static str; 2] {
+fn party(here: &Scratch, name: &str, [left, right]: [usize; 2]) -> [&'static str; 2] {
     let face = |person| image::open(shared(&photo(person))).unwrap().into_luma8();
     let mut canvas = GrayImage::from_pixel(700, 520, Luma([128]));
     imageops::replace(&mut canvas, &face(left), 20, 100);
@@ -44,8 +44,12 @@ fn assert_alike(found: &[Vec<f32>], expected: &[Vec<f32>]) {
 
 /// A model with another frame and other features than the shared one.
 pub fn train_other(here: &Scratch) {
-    let frame = "[frame]\nwidth = 48\nheight = 56\neyes = { left = { x = 14, y = 24 }, right = { x = 34, y = 24 } }";
-    here.write("other.toml", format!("{frame}\n[[branch]]\nfeatures.hog = {{}}\npca = 15\nmatcher.cosine = {{}}"));
+    let frame =
+        "[frame]\nwidth = 48\nheight = 56\neyes = { left = { x = 14, y = 24 }, right = { x = 34, y = 24 } }";
+    here.write(
+        "other.toml",
+        format!("{frame}\n[[branch]]\nfeatures.hog = {{}}\npca = 15\nmatcher.cosine = {{}}"),
+    );
     here.ok("train @faces --recipe other.toml --output other.hfr");
 }
 
@@ -60,7 +64,9 @@ fn files_of_different_folders_never_merge_by_their_stem() {
     here.fails("enroll gallery bob/1.png --aligned", "different folders");
 
     fs::rename(here.path("ann"), here.path("moved")).unwrap();
-    assert!(here.ok("enroll gallery bob/../moved --aligned").contains("1 already held, 0 skipped, 1 of those"));
+    assert!(
+        here.ok("enroll gallery bob/../moved --aligned").contains("1 already held, 0 skipped, 1 of those")
+    );
     assert!(rows(&here.ok("gallery list gallery"))[0]["path"].contains("moved"));
     here.ok("enroll gallery bob/1.png --aligned --subject-from file");
     assert!(here.ok("gallery check gallery").contains("1 subjects, 2 images"));
@@ -72,7 +78,9 @@ fn bad_input_leaves_no_empty_gallery() {
     here.write("list.xlsx", b"PK\x03\x04 and the rest of a workbook");
     here.write("typo.csv", "path,subject\nabsent.png,ann\n");
     here.copy(&photo(25), "needs-detector.png");
-    for (path, words) in [("list.xlsx", "CSV"), ("typo.csv", "no file could be used"), ("needs-detector.png", "detector")] {
+    for (path, words) in
+        [("list.xlsx", "CSV"), ("typo.csv", "no file could be used"), ("needs-detector.png", "detector")]
+    {
         here.fails(&format!("enroll gallery {path} {MODEL}"), words);
         assert!(!here.path("gallery").exists(), "{path}");
     }
@@ -88,7 +96,9 @@ fn other_eyes_replace_the_template_and_leave_the_columns() {
     here.ok("enroll gallery wrong.csv");
     assert_eq!(first_candidate(&here, "gallery", 26), "guest");
     assert!(here.ok("enroll gallery right.csv").contains("0 added, 0 already held, 0 skipped, 1 replaced;"));
-    assert!(first_candidate(&here, "gallery", 25) == "guest" && first_candidate(&here, "gallery", 26) != "guest");
+    assert!(
+        first_candidate(&here, "gallery", 25) == "guest" && first_candidate(&here, "gallery", 26) != "guest"
+    );
 
     here.write("plain.csv", "path,subject\nparty.png,guest\n");
     for manifest in ["right.csv", "plain.csv"] {
@@ -132,7 +142,10 @@ fn one_face_under_two_names_gets_a_warning_and_two_faces_do_not() {
     here.fails("gallery remove gallery --image party.png", "[\"ann\", \"bob\", \"cat\"]");
     here.fails("gallery remove gallery --image other.png", "no such image");
     fs::remove_file(here.path("party.png")).unwrap();
-    assert!(here.ok("gallery remove gallery cat --image party.png").contains("erased 1 images; the gallery has 2"));
+    assert!(
+        here.ok("gallery remove gallery cat --image party.png")
+            .contains("erased 1 images; the gallery has 2")
+    );
 }
 
 #[test]
@@ -162,7 +175,9 @@ fn a_rebuild_keeps_corrections_and_waits_for_files_that_have_gone() {
     here.write("fix.csv", format!("path,subject,{EYES},town\nparty.png,person-0025,{left},Oslo\n"));
     here.ok("enroll gallery fix.csv");
     here.write("list.csv", here.ok("gallery list gallery"));
-    [(27, "gone.png"), (28, "changed.png")].iter().for_each(|&(person, name)| here.copy(&photo(person), name));
+    [(27, "gone.png"), (28, "changed.png")]
+        .iter()
+        .for_each(|&(person, name)| here.copy(&photo(person), name));
     here.ok("enroll gallery gone.png changed.png --aligned");
     fs::remove_file(here.path("gone.png")).unwrap();
     here.copy(&photo(29), "changed.png");
@@ -170,12 +185,16 @@ fn a_rebuild_keeps_corrections_and_waits_for_files_that_have_gone() {
     let before = exported(&here, "gallery");
     let Run { status, log, .. } = here.run("gallery rebuild gallery --model other.hfr");
     assert!(status == Some(1) && log.contains("2 of the 23 images"), "{log}");
-    assert!(log.contains("gone.png, an image of \"gone\", has gone") && log.contains("changed.png has changed"));
+    assert!(
+        log.contains("gone.png, an image of \"gone\", has gone") && log.contains("changed.png has changed")
+    );
     assert_eq!(exported(&here, "gallery"), before);
     assert!(here.ok("info gallery").contains("unfinished, with 21 images"));
 
     let Run { status, out, .. } = here.run("gallery rebuild gallery --model other.hfr --drop-missing");
-    assert!(status == Some(3) && !out.contains("stored") && out.contains("21 images of 20 subjects, 2 erased"));
+    assert!(
+        status == Some(3) && !out.contains("stored") && out.contains("21 images of 20 subjects, 2 erased")
+    );
     assert_eq!(here.ok("gallery list gallery"), here.text("list.csv"));
     assert_eq!(here.read("gallery/model.hfr"), here.read("other.hfr"));
     here.ok("enroll fresh list.csv --model other.hfr");
@@ -201,10 +220,12 @@ fn search_export_and_evaluate_pool_alike() {
     for person in 0..12 {
         let photos = (0..1 + 2 * usize::from(person < 4)).map(|shot| (Look::Photo, "photos", shot));
         for (look, modality, shot) in photos.chain([(Look::Sketch, "sketches", 0)]) {
-            let (face, name) = (Generator::new(5).unaligned(person as _, look, shot as _), format!("{person}-{modality}-{shot}.png"));
+            let (face, name) =
+                (Generator::new(5).unaligned(person, look, shot), format!("{person}-{modality}-{shot}.png"));
             face.image.save(here.path(&name)).unwrap();
             let (left, right) = (face.eyes.left, face.eyes.right);
-            manifest += &format!("{name},s{person},{modality},{},{},{},{}\n", left.x, left.y, right.x, right.y);
+            manifest +=
+                &format!("{name},s{person},{modality},{},{},{},{}\n", left.x, left.y, right.x, right.y);
         }
     }
     here.write("set.csv", manifest);
@@ -216,9 +237,14 @@ fn search_export_and_evaluate_pool_alike() {
     here.ok("gallery export gallery --output probes.npy --probes set.csv");
     let (subjects, probes) = (exported(&here, "gallery"), matrix(&here.read("probes.npy")));
     for found in &searched[..12] {
-        let is_pair = |row: &&crate::harness::Row| row["probe_subject_id"] == "s0" && row["bio_ref_subject_id"] == found["subject"];
+        let is_pair = |row: &&crate::harness::Row| {
+            row["probe_subject_id"] == "s0" && row["bio_ref_subject_id"] == found["subject"]
+        };
         let vector = &subjects[found["subject"][1..].parse::<usize>().unwrap()];
-        let others = [evaluated.iter().find(is_pair).unwrap()["score"].parse().unwrap(), hfr::hfr_linalg::dot(vector, &probes[0])];
+        let others = [
+            evaluated.iter().find(is_pair).unwrap()["score"].parse().unwrap(),
+            hfr::hfr_linalg::dot(vector, &probes[0]),
+        ];
         assert_alike(&[others.to_vec()], &[vec![found["score"].parse().unwrap(); 2]]);
     }
 }
@@ -227,7 +253,12 @@ fn search_export_and_evaluate_pool_alike() {
 fn info_describes_a_model_or_a_gallery() {
     let here = Scratch::enrolled();
     let (model, gallery) = (here.ok("info @model.hfr"), here.ok("info gallery"));
-    for line in ["recipe: small", "searches: photos with sketches", "branch: sift, scored by ajl", "trained on: 20 subjects"] {
+    for line in [
+        "recipe: small",
+        "searches: photos with sketches",
+        "branch: sift, scored by ajl",
+        "trained on: 20 subjects",
+    ] {
         assert!(model.contains(line) && gallery.contains(line), "{line}\n{model}");
     }
     assert!(gallery.starts_with("gallery: gallery, format 2\nsubjects: 20\nimages: 20\n"), "{gallery}");
@@ -237,7 +268,7 @@ fn info_describes_a_model_or_a_gallery() {
 
 #[test]
 fn the_subjects_other_photos_choose_among_several_faces() {
-    let Some(models) = crate::harness::detector_folder() else { return };
+    let Some(models) = std::env::var("HFR_MODELS").ok() else { return };
     let here = Scratch::new();
     let run = |line: &str| here.run(&format!("{line} --models {models} {MODEL}"));
     party(&here, "party.png", [25, 26]);
@@ -249,8 +280,17 @@ fn the_subjects_other_photos_choose_among_several_faces() {
         let row = list.iter().find(|row| row["path"].ends_with("party.png")).unwrap();
         row["left_eye_x"].parse::<f32>().unwrap() < 200.0
     };
-    assert!(run("enroll together both.csv").log.contains("has 2 faces; took the one like") && is_on_left("together"));
+    assert!(
+        run("enroll together both.csv").log.contains("has 2 faces; took the one like")
+            && is_on_left("together")
+    );
 
-    assert!(run("enroll later party.csv").log.contains("has 2 faces, and the largest was taken") && !is_on_left("later"));
-    assert!(run("enroll later both.csv").out.contains("1 added, 1 already held, 0 skipped, 1 replaced") && is_on_left("later"));
+    assert!(
+        run("enroll later party.csv").log.contains("has 2 faces, and the largest was taken")
+            && !is_on_left("later")
+    );
+    assert!(
+        run("enroll later both.csv").out.contains("1 added, 1 already held, 0 skipped, 1 replaced")
+            && is_on_left("later")
+    );
 }

@@ -11,8 +11,8 @@ mod generate;
 mod raster;
 
 pub use dataset::{
-    DataSet, Entry, MANIFEST_NAME, Pairing, Roles, Split, SubjectFrom, check_stems, list, manifest_csv, manifest_rows,
-    manifest_in, write_manifest,
+    DataSet, Entry, MANIFEST_NAME, Pairing, Roles, Split, SubjectFrom, check_stems, list, manifest_csv,
+    manifest_in, manifest_rows, write_manifest,
 };
 pub use error::{Error, ImageError, ManifestError};
 pub use file::MAX_PIXELS;

@@ -114,17 +114,27 @@ pub enum Error {
     GalleryModel { path: PathBuf },
     #[error("the gallery has no subjects; add some with `hfr enroll`")]
     EmptyGallery,
-    #[error("{path} is listed twice for {subject:?}, with different eyes, and only the first row was used; keep the right one")]
+    #[error(
+        "{path} is listed twice for {subject:?}, with different eyes, and only the first row was used; keep the right one"
+    )]
     TwoFacesOfOneSubject { path: PathBuf, subject: String },
-    #[error("{path} has {count} faces, and the other images of {subject:?} do not show which is meant; enroll its row of `hfr faces`")]
+    #[error(
+        "{path} has {count} faces, and the other images of {subject:?} do not show which is meant; enroll its row of `hfr faces`"
+    )]
     FaceUnclear { path: PathBuf, subject: String, count: usize },
-    #[error("the gallery holds no such image as {path}, so nothing was removed; `hfr gallery list` shows the subjects and paths")]
+    #[error(
+        "the gallery holds no such image as {path}, so nothing was removed; `hfr gallery list` shows the subjects and paths"
+    )]
     NoSuchImage { path: PathBuf },
-    #[error("{path} is an image of {subjects:?}, so nothing was removed; also name the subjects to remove it from")]
+    #[error(
+        "{path} is an image of {subjects:?}, so nothing was removed; also name the subjects to remove it from"
+    )]
     SharedImage { path: PathBuf, subjects: Vec<String> },
     #[error("{path}, an image of {subject:?}, has gone; put it back, or enroll it from its new place")]
     ImageGone { path: PathBuf, subject: String },
-    #[error("{path} has changed since it was enrolled as {subject:?}; put the old file back, or enroll the new one")]
+    #[error(
+        "{path} has changed since it was enrolled as {subject:?}; put the old file back, or enroll the new one"
+    )]
     ImageChanged { path: PathBuf, subject: String },
     #[error(
         "{count} of the {images} images cannot be used, so the gallery keeps its old model; mend them and repeat the command{}",

@@ -45,7 +45,8 @@ impl Gallery {
     /// If the gallery cannot be read.
     pub fn holders(&self, digest: &Key) -> Result<Vec<String>> {
         self.reading(|| {
-            let mut query = self.database.prepare_cached("SELECT subject FROM images WHERE digest = ? LIMIT 100")?;
+            let mut query =
+                self.database.prepare_cached("SELECT subject FROM images WHERE digest = ? LIMIT 100")?;
             query.query_and_then([digest.as_bytes()], |row| Ok(row.get(0)?))?.collect()
         })
     }

@@ -59,7 +59,9 @@ impl Gallery {
     /// # Errors
     /// If the gallery cannot be read.
     pub fn staged_count(&self) -> Result<usize> {
-        self.reading(|| if self.format() == 1 { Ok(0) } else { self.count("SELECT count(*) FROM staged", []) })
+        self.reading(
+            || if self.format() == 1 { Ok(0) } else { self.count("SELECT count(*) FROM staged", []) },
+        )
     }
 
     /// Stores templates of `model` durably, for [`Gallery::switch_model`]. Searches do not see them.

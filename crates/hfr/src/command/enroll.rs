@@ -50,7 +50,9 @@ impl Enroll {
         printed?;
         let Enrolled { replaced, held, updated, .. } = total;
         let changes = [(replaced, "replaced"), (updated, "of those held updated")].into_iter();
-        let changes = String::from_iter(changes.filter(|&(count, _)| count > 0).map(|(count, what)| format!(", {count} {what}")));
+        let changes = String::from_iter(
+            changes.filter(|&(count, _)| count > 0).map(|(count, what)| format!(", {count} {what}")),
+        );
         let (added, subjects) = (stored - replaced, gallery.store().subject_count()?);
         print(format!(
             "{added} added, {held} already held, {skipped} skipped{changes}; the gallery has {subjects} subjects"

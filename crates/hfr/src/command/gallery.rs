@@ -3,8 +3,8 @@ use std::process::ExitCode;
 
 use crate::pipeline::{Runtime, Side};
 use crate::workflows::{Protected, Rebuild, list_images, remove_images};
-use hfr_report::printable;
 use anyhow::Result;
+use hfr_report::printable;
 use hfr_store::Gallery as Store;
 
 use super::arguments::ImageOptions;

@@ -27,7 +27,10 @@ pub fn describe(path: &Path) -> Result<Vec<(&'static str, String)>> {
         ("template", format!("{} values", store.dimensions())),
     ];
     if staged > 0 {
-        facts.push(("rebuild", format!("unfinished, with {staged} images done; `hfr gallery rebuild` goes on")));
+        facts.push((
+            "rebuild",
+            format!("unfinished, with {staged} images done; `hfr gallery rebuild` goes on"),
+        ));
     }
     facts.extend(describe_model(&model, &store.model_file())?);
     Ok(facts)
@@ -49,7 +52,10 @@ fn describe_model(model: &Model, path: &Path) -> Result<Vec<(&'static str, Strin
     ];
     for (branch, weights) in model.recipe().branches.iter().zip(model.weights_sha256()) {
         let weights = weights.map(|hash| format!(" (weights with SHA-256 {hash:.12})")).unwrap_or_default();
-        facts.push(("branch", format!("{}{weights}, scored by {}", branch.features.name(), branch.matcher.name())));
+        facts.push((
+            "branch",
+            format!("{}{weights}, scored by {}", branch.features.name(), branch.matcher.name()),
+        ));
     }
     facts.push(("trained on", format!("{} subjects", model.training_subjects())));
     facts.extend(model.held_out_rank1().map(|rank1| ("held-out rank-1", rank1.to_string())));

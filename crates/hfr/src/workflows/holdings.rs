@@ -32,7 +32,8 @@ pub fn list_images(store: &hfr_store::Gallery) -> Result<String> {
     let (mut entries, mut aligned) = (Vec::new(), 0);
     store.for_each_subject(|subject| {
         entries.extend(subject.images.iter().map(|image| image_entry(&subject.name, image)));
-        aligned += subject.images.iter().filter(|image| StoredFace::of(image) == Some(StoredFace::Aligned)).count();
+        aligned +=
+            subject.images.iter().filter(|image| StoredFace::of(image) == Some(StoredFace::Aligned)).count();
         Result::Ok(())
     })?;
     if aligned > 0 {
@@ -50,11 +51,16 @@ pub fn list_images(store: &hfr_store::Gallery) -> Result<String> {
 /// # Errors
 ///
 /// If no such image is held, or several subjects hold it and none is named. Nothing is then erased.
-pub fn remove_images(store: &mut hfr_store::Gallery, files: &[PathBuf], subjects: &[String]) -> Result<usize> {
+pub fn remove_images(
+    store: &mut hfr_store::Gallery,
+    files: &[PathBuf],
+    subjects: &[String],
+) -> Result<usize> {
     let digests = Vec::from_iter(files.iter().map(|file| Key::of_file(file).ok()));
     let mut found = vec![[Vec::new(), Vec::new()]; files.len()];
     store.for_each_subject(|subject| {
-        let images = subject.images.iter().filter(|_| subjects.is_empty() || subjects.contains(&subject.name));
+        let images =
+            subject.images.iter().filter(|_| subjects.is_empty() || subjects.contains(&subject.name));
         for image in images {
             for ((file, digest), [by_path, by_digest]) in files.iter().zip(&digests).zip(&mut found) {
                 let held = || (subject.name.clone(), image.digest);
@@ -73,7 +79,12 @@ pub fn remove_images(store: &mut hfr_store::Gallery, files: &[PathBuf], subjects
     Ok(store.remove_images(&unwanted)?)
 }
 
-fn check_holders(store: &hfr_store::Gallery, file: &Path, images: &[(String, Key)], named: &[String]) -> Result<()> {
+fn check_holders(
+    store: &hfr_store::Gallery,
+    file: &Path,
+    images: &[(String, Key)],
+    named: &[String],
+) -> Result<()> {
     let holders = Vec::from_iter(BTreeSet::from_iter(images.iter().map(|(subject, _)| subject.clone())));
     match holders.len() {
         // An interrupted removal took its images out, so repeating it does not name unknown ones.

@@ -97,7 +97,8 @@ impl Gallery {
         if !options.drop_missing || count == images {
             return Err(Error::ImagesMissing { count, images });
         }
-        self.store.remove_images(&Vec::from_iter(missing.iter().map(|(subject, digest)| (&**subject, *digest))))?;
+        self.store
+            .remove_images(&Vec::from_iter(missing.iter().map(|(subject, digest)| (&**subject, *digest))))?;
         Ok(())
     }
 
@@ -138,14 +139,22 @@ impl Gallery {
         Ok(sources.into_iter().map(face).collect())
     }
 
-    fn stage(&mut self, runtime: &Runtime, (model, checksum): (&Model, &Checksum), faces: Vec<(&Held, Face)>) -> Result<()> {
+    fn stage(
+        &mut self,
+        runtime: &Runtime,
+        (model, checksum): (&Model, &Checksum),
+        faces: Vec<(&Held, Face)>,
+    ) -> Result<()> {
         let (images, faces): (Vec<_>, Vec<_>) = faces.into_iter().unzip();
         let templates = model.embed(runtime, Side::Reference, &faces)?;
         let location = |((_, image), face): (&&Held, &Face)| {
             if face.other_faces() > 0 {
                 warn_of_guess(face);
             }
-            StoredFace::of(image).filter(|stored| stored.location().is_some()).unwrap_or(StoredFace::of_face(face)).to_json()
+            StoredFace::of(image)
+                .filter(|stored| stored.location().is_some())
+                .unwrap_or(StoredFace::of_face(face))
+                .to_json()
         };
         let locations = Vec::from_iter(images.iter().zip(&faces).map(location));
         let staged = images.iter().enumerate().map(|(row, (subject, image))| Staged {
@@ -168,6 +177,8 @@ fn gone(entry: &Entry, cause: hfr_store::Error) -> Error {
 /// Where the eyes are in the file of an image that fills `frame`, at whatever scale.
 fn eyes_in(image: &Image, frame: Frame) -> Eyes {
     let scale = image.width() as f32 / frame.width as f32;
-    let scaled = |Point { x, y }| image.position_in_file(Point { x: (x + 0.5) * scale - 0.5, y: (y + 0.5) * scale - 0.5 });
+    let scaled = |Point { x, y }| {
+        image.position_in_file(Point { x: (x + 0.5) * scale - 0.5, y: (y + 0.5) * scale - 0.5 })
+    };
     Eyes { left: scaled(frame.eyes.left), right: scaled(frame.eyes.right) }
 }

@@ -40,7 +40,8 @@ pub fn manifest_csv(folder: &Path, entries: &[Entry]) -> io::Result<String> {
 ///
 /// As [`manifest_csv`].
 pub fn manifest_rows(folder: Option<&Path>, entries: &[Entry]) -> io::Result<Vec<Vec<String>>> {
-    let folder = folder.map(|folder| path::absolute(Path::new(".").join(folder))).transpose()?.unwrap_or_default();
+    let folder =
+        folder.map(|folder| path::absolute(Path::new(".").join(folder))).transpose()?.unwrap_or_default();
     let upside_down = |entry: &Entry| entry.eyes.is_some_and(is_upside_down);
     let has_upside_down = entries.iter().any(upside_down);
     let has_inverted = entries.iter().any(|entry| entry.inverted.is_some());

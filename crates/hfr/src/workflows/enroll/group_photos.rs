@@ -54,7 +54,11 @@ pub(in crate::workflows) fn warn_of_guess(face: &Face) {
 
 impl Gallery {
     /// The photos of these subjects whose face was guessed, and which are still as they were.
-    pub(super) fn earlier_guesses(&self, subjects: &BTreeSet<&str>, new: &[GroupPhoto]) -> Result<Vec<GroupPhoto>> {
+    pub(super) fn earlier_guesses(
+        &self,
+        subjects: &BTreeSet<&str>,
+        new: &[GroupPhoto],
+    ) -> Result<Vec<GroupPhoto>> {
         let new: HashSet<_> = new.iter().map(|photo| (&*photo.job.entry.subject, photo.job.digest)).collect();
         let mut photos = Vec::new();
         for &subject in subjects {
@@ -65,7 +69,9 @@ impl Gallery {
             for image in images {
                 let Some(StoredFace::Largest(face)) = StoredFace::of(&image) else { continue };
                 let EnrolledImage { path, digest, details, .. } = image;
-                if !new.contains(&(subject, digest)) && Key::of_file(path.as_ref()).is_ok_and(|now| now == digest) {
+                if !new.contains(&(subject, digest))
+                    && Key::of_file(path.as_ref()).is_ok_and(|now| now == digest)
+                {
                     let entry = Entry { path: path.into(), subject: subject.into(), ..Entry::default() };
                     let job = Job { entry, digest, columns: details.columns, has_other_images: true };
                     photos.push(GroupPhoto { job, largest: Ok(Located { face, others: 1 }), is_held: true });
@@ -118,7 +124,9 @@ impl Gallery {
         others.retain(|image| !StoredFace::is_guess(image) && !is_same_file(&image.path, path));
         let references = self.model.embed(runtime, Side::Reference, faces)?;
         let location = |place: usize| faces[place].location().expect("it was cut from its file");
-        let ready = |place, kind: fn(FaceLocation) -> StoredFace| job.ready(kind(location(place)), references.row(place));
+        let ready = |place, kind: fn(FaceLocation) -> StoredFace| {
+            job.ready(kind(location(place)), references.row(place))
+        };
 
         let mut is_largest_likeliest = true;
         if !others.is_empty() {
@@ -127,7 +135,9 @@ impl Gallery {
             if let [best, next] = top_k(&likenesses(&probes, &references, &subject_mean), 2)[..] {
                 if best.score - next.score >= CLEAR_LEAD {
                     let (path, count) = (path.display(), faces.len());
-                    let line = format!("{path} has {count} faces; took the one like the other images of {subject:?}");
+                    let line = format!(
+                        "{path} has {count} faces; took the one like the other images of {subject:?}"
+                    );
                     tracing::info!("{}", printable(&line));
                     return Ok(Ok(ready(best.index, StoredFace::At)));
                 }
@@ -139,7 +149,9 @@ impl Gallery {
                 warn_of_guess(&faces[0]);
                 Ok(ready(0, StoredFace::Largest))
             }
-            false => Err(Error::FaceUnclear { path: path.clone(), subject: subject.clone(), count: faces.len() }),
+            false => {
+                Err(Error::FaceUnclear { path: path.clone(), subject: subject.clone(), count: faces.len() })
+            }
         }))
     }
 }
@@ -148,11 +160,14 @@ impl Gallery {
 fn every_face(aligner: Aligner, photos: &[GroupPhoto]) -> Result<Vec<Result<Vec<Face>>>> {
     let detector = aligner.runtime.detector().map_err(|cause| Error::NoDetector(cause.into()))?;
     let (frame, crops) = (aligner.alignment.frame().ok_or(Error::EyesUnknown)?, aligner.crops);
-    let wanted = Vec::from_iter(photos.iter().map(|photo| (&photo.job.entry, photo.largest.as_ref().ok().copied())));
+    let wanted =
+        Vec::from_iter(photos.iter().map(|photo| (&photo.job.entry, photo.largest.as_ref().ok().copied())));
     let faces = wanted.into_par_iter().map(|(entry, largest)| {
         let image = Image::open(&entry.path)?;
-        let found = detector.faces(&image).map_err(|cause| Error::Unaligned { path: entry.path.clone(), cause })?;
-        let rest = found.into_iter().filter(|face| largest.is_none_or(|largest| !largest.face.is_same_face(face)));
+        let found =
+            detector.faces(&image).map_err(|cause| Error::Unaligned { path: entry.path.clone(), cause })?;
+        let rest =
+            found.into_iter().filter(|face| largest.is_none_or(|largest| !largest.face.is_same_face(face)));
         let all = Vec::from_iter(largest.map(|largest| largest.face).into_iter().chain(rest));
         let others = all.len().saturating_sub(1).max(largest.map_or(0, |largest| largest.others));
         all.into_iter().map(|face| Face::cut(entry, &image, Located { face, others }, frame, crops)).collect()

@@ -124,7 +124,11 @@ impl Gallery {
         let outdated = self.outdated_by(&images)?;
         let enrollments = images.iter().zip(&outdated).map(|(image, replaces)| {
             let Ready { entry, path, digest, template, details } = image;
-            Enrollment { image: NewImage { subject: &entry.subject, path, digest: *digest, template }, details, replaces }
+            Enrollment {
+                image: NewImage { subject: &entry.subject, path, digest: *digest, template },
+                details,
+                replaces,
+            }
         });
         let results = self.store.put(&Vec::from_iter(enrollments))?;
         for (image, result) in images.into_iter().zip(results) {
@@ -146,7 +150,9 @@ impl Gallery {
         for subject in HashSet::<&str>::from_iter(images.iter().map(|image| &*image.entry.subject)) {
             let mut others = self.store.images(subject)?;
             // Files that swapped names must not replace each other.
-            others.retain(|other| !images.iter().any(|new| new.digest == other.digest && new.entry.subject == subject));
+            others.retain(|other| {
+                !images.iter().any(|new| new.digest == other.digest && new.entry.subject == subject)
+            });
             held.insert(subject, others);
         }
         let outdated = |Ready { entry, .. }: &Ready| {
@@ -190,5 +196,6 @@ fn folder_of(file: &Path) -> PathBuf {
 /// Whether an enrolled path names the file that `given` names.
 pub(super) fn is_same_file(enrolled: &str, given: &Path) -> bool {
     let enrolled = Path::new(enrolled);
-    enrolled.file_name() == given.file_name() && (enrolled == given || folder_of(enrolled) == folder_of(given))
+    enrolled.file_name() == given.file_name()
+        && (enrolled == given || folder_of(enrolled) == folder_of(given))
 }

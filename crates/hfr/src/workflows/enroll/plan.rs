@@ -80,7 +80,8 @@ impl<'a> Planner<'a> {
                 self.with_guesses.insert(&entry.subject);
             }
             let same = held.iter().find(|image| image.digest == digest);
-            let outdated = held.iter().find(|image| image.digest != digest && is_same_file(&image.path, &entry.path));
+            let outdated =
+                held.iter().find(|image| image.digest != digest && is_same_file(&image.path, &entry.path));
             let columns = self.columns_of(entry, same.or(outdated));
             match same.filter(|image| !self.corrects(entry, image)) {
                 Some(image) => {
@@ -113,7 +114,10 @@ impl<'a> Planner<'a> {
             };
             match (self.eyes_of(first), self.eyes_of(entry)) {
                 (Some(one), Some(other)) if !is_same_position(one, other) => {
-                    skip(Error::TwoFacesOfOneSubject { path: entry.path.clone(), subject: entry.subject.clone() });
+                    skip(Error::TwoFacesOfOneSubject {
+                        path: entry.path.clone(),
+                        subject: entry.subject.clone(),
+                    });
                     continue;
                 }
                 (None, Some(_)) => *first = entry,
@@ -132,7 +136,8 @@ impl<'a> Planner<'a> {
     fn corrects(&self, entry: &Entry, held: &EnrolledImage) -> bool {
         let Some(eyes) = self.eyes_of(entry) else { return false };
         StoredFace::of(held).and_then(StoredFace::location).is_none_or(|stored| {
-            !is_same_position(stored.eyes, eyes) || entry.inverted.is_some_and(|given| given != stored.inverted)
+            !is_same_position(stored.eyes, eyes)
+                || entry.inverted.is_some_and(|given| given != stored.inverted)
         })
     }
 
@@ -147,8 +152,8 @@ impl<'a> Planner<'a> {
     /// A held image with its new columns, at its new path if it has moved, and confirmed if its eyes are given.
     fn update(&self, entry: &Entry, held: &EnrolledImage, columns: BTreeMap<String, String>) -> Ready {
         let EnrolledImage { path, digest, template, details } = held.clone();
-        let has_moved =
-            !is_same_file(&path, &entry.path) && Key::of_file(path.as_ref()).ok().is_none_or(|now| now != digest);
+        let has_moved = !is_same_file(&path, &entry.path)
+            && Key::of_file(path.as_ref()).ok().is_none_or(|now| now != digest);
         let details = match (StoredFace::of(held), self.eyes_of(entry)) {
             (Some(StoredFace::Largest(location)), Some(_)) => {
                 Details { location: Some(StoredFace::At(location).to_json()), corrected: true, columns }
@@ -176,7 +181,8 @@ pub(super) fn check_stems(store: &hfr_store::Gallery, entries: &[Entry]) -> Resu
         let folder = folder_of(path);
         let is_beside = held.iter().any(|image| folder_of(image.path.as_ref()) == folder);
         // A file that was only moved joins nobody, and one that cannot be read is skipped in its turn.
-        let is_new = || Key::of_file(path).is_ok_and(|digest| held.iter().all(|image| image.digest != digest));
+        let is_new =
+            || Key::of_file(path).is_ok_and(|digest| held.iter().all(|image| image.digest != digest));
         if !is_beside && is_new() {
             let (subject, first, second) = (subject.clone(), first.path.clone().into(), path.clone());
             return Err(hfr_data::Error::StemsAlike { subject, first, second }.into());

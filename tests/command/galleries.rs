@@ -24,11 +24,6 @@ fn party(here: &Scratch, name: &str, [left, right]: [usize; 2]) -> [&'static str
     ["83,212,157,212", "406.5,234.5,554.5,234.5"]
 }
 
-fn first_candidate(here: &Scratch, gallery: &str, person: usize) -> String {
-    let probe = format!("@faces/test/sketches/person-00{person}.png");
-    rows(&here.ok(&format!("search {gallery} {probe} --format csv"))).remove(0)["subject"].clone()
-}
-
 fn exported(here: &Scratch, gallery: &str) -> Vec<Vec<f32>> {
     here.ok(&format!("gallery export {gallery} --output {gallery}.npy"));
     matrix(&here.read(&format!("{gallery}.npy")))
@@ -89,16 +84,20 @@ fn bad_input_leaves_no_empty_gallery() {
 #[test]
 fn other_eyes_replace_the_template_and_leave_the_columns() {
     let here = Scratch::enrolled();
-    here.ok("gallery remove gallery person-0025 person-0026");
+    let people = exported(&here, "gallery");
+    let guest_looks_like = || {
+        let guest = exported(&here, "gallery").pop().unwrap();
+        let distance =
+            |place: &usize| people[*place].iter().zip(&guest).map(|(a, b)| (a - b).powi(2)).sum::<f32>();
+        20 + (0..people.len()).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap()
+    };
     let [left, right] = party(&here, "party.png", [25, 26]);
     here.write("wrong.csv", format!("path,subject,{EYES},town\nparty.png,guest,{right},Oslo\n"));
     here.write("right.csv", format!("path,subject,{EYES}\nparty.png,guest,{left}\n"));
     here.ok("enroll gallery wrong.csv");
-    assert_eq!(first_candidate(&here, "gallery", 26), "guest");
+    assert_eq!(guest_looks_like(), 26);
     assert!(here.ok("enroll gallery right.csv").contains("0 added, 0 already held, 0 skipped, 1 replaced;"));
-    assert!(
-        first_candidate(&here, "gallery", 25) == "guest" && first_candidate(&here, "gallery", 26) != "guest"
-    );
+    assert_eq!(guest_looks_like(), 25);
 
     here.write("plain.csv", "path,subject\nparty.png,guest\n");
     for manifest in ["right.csv", "plain.csv"] {
@@ -134,9 +133,10 @@ fn one_face_under_two_names_gets_a_warning_and_two_faces_do_not() {
     let here = Scratch::new();
     let [left, right] = party(&here, "party.png", [25, 26]);
     here.write("both.csv", format!("path,subject,{EYES}\nparty.png,ann,{left}\nparty.png,bob,{right}\n"));
-    here.write("again.csv", format!("path,subject,{EYES}\nparty.png,cat,{right}\nparty.png,cat,{left}\n"));
+    here.write("again.csv", format!("path,subject,{EYES}\nparty.png,cat,{right}\n"));
+    here.write("twice.csv", format!("path,subject,{EYES}\nparty.png,cat,{left}\n"));
     assert!(!here.run(&format!("enroll gallery both.csv {MODEL}")).log.contains("also as"));
-    let Run { status, log, .. } = here.run("enroll gallery again.csv");
+    let Run { status, log, .. } = here.run("enroll gallery again.csv twice.csv");
     assert!(status == Some(3) && log.contains("also as \"bob\"") && log.contains("listed twice"), "{log}");
 
     here.fails("gallery remove gallery --image party.png", "[\"ann\", \"bob\", \"cat\"]");

@@ -2,19 +2,24 @@
 
 use hfr_data::Eyes;
 
-use crate::Frame;
+use crate::{FaceLocation, Frame};
 
 /// Why a face could not be found or framed.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs)] // The messages say it.
 pub enum Error {
-    #[error("no face found; use an upright frontal image, or give the eye positions in a manifest")]
+    #[error("no face found; use a clearer, more frontal image, or give the eye positions in a manifest")]
     NoFace,
     #[error(
         "{count} faces of similar size found; crop to one of them, or give the eye positions in a manifest"
     )]
     SeveralFaces { count: usize },
+    #[error(
+        "the face is too small to match, with {} pixels between its eyes where {} are needed; use a larger \
+         image", .eye_distance.floor(), FaceLocation::MIN_EYE_DISTANCE
+    )]
+    TooSmall { eye_distance: f32 },
     #[error(
         "the eyes at {} are not two separate points of this {width}x{height} image; give their positions in \
          its pixels, from the top left", show(.eyes)

@@ -3,7 +3,7 @@
 use hfr_data::{Eyes, Image, Point};
 use serde::{Deserialize, Serialize};
 
-use crate::similarity::{Similarity, at, distance};
+use crate::similarity::{Similarity, at, distance, lies_within};
 use crate::warp::warp;
 use crate::{Error, FaceLocation};
 
@@ -76,9 +76,14 @@ impl Frame {
     ///
     /// # Errors
     ///
-    /// If the frame is unusable, or the eyes are not in the image.
+    /// If the frame is unusable, the eyes are not in the image, or the face is too small to match.
     pub fn cut(&self, image: &Image, location: &FaceLocation) -> Result<Image, Error> {
         let face = self.warp(image, location.eyes)?;
+        let Eyes { left, right } = location.eyes.map(|eye| image.position_from_file(eye));
+        let eye_distance = distance(left, right);
+        if eye_distance < FaceLocation::MIN_EYE_DISTANCE.min(distance(self.eyes.left, self.eyes.right)) {
+            return Err(Error::TooSmall { eye_distance });
+        }
         Ok(if location.inverted { face.inverted() } else { face })
     }
 
@@ -102,7 +107,7 @@ fn eyes_in(image: &Image, eyes: Eyes) -> Result<Eyes, Error> {
     lie_apart_within(found, width, height).then_some(found).ok_or(Error::Eyes { eyes, width, height })
 }
 
-fn lie_apart_within(eyes: Eyes, width: usize, height: usize) -> bool {
-    let within = |Point { x, y }| (0.0..width as f32).contains(&x) && (0.0..height as f32).contains(&y);
+pub(crate) fn lie_apart_within(eyes: Eyes, width: usize, height: usize) -> bool {
+    let within = |eye| lies_within(eye, width, height);
     within(eyes.left) && within(eyes.right) && distance(eyes.left, eyes.right) >= MIN_EYE_DISTANCE
 }

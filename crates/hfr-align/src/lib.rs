@@ -3,10 +3,12 @@
 //! A [`Frame`] warps an image whose eyes are known. A [`Detector`] finds them in photos, sketches and
 //! near-infrared images that come without.
 
+mod blur;
 mod detect;
 mod error;
 mod frame;
 mod location;
+mod polarity;
 mod similarity;
 mod warp;
 

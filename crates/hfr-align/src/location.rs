@@ -3,6 +3,8 @@
 use hfr_data::{Eyes, Image};
 use serde::{Deserialize, Serialize};
 
+use crate::frame::lie_apart_within;
+use crate::polarity::is_white_on_black;
 use crate::similarity::{centroid, distance};
 
 /// All that it takes to cut a face from its image again, with [`Frame::cut`](crate::Frame::cut).
@@ -23,9 +25,16 @@ impl From<Eyes> for FaceLocation {
 }
 
 impl FaceLocation {
+    /// A face with fewer pixels than this between its eyes shows too little to be matched.
+    pub const MIN_EYE_DISTANCE: f32 = 10.0;
+
     /// The face at eyes that someone has given. Unless `inverted` says, its pixels tell if it is white on black.
-    pub fn given(_image: &Image, eyes: Eyes, inverted: Option<bool>) -> Self {
-        Self { inverted: inverted.unwrap_or_default(), ..eyes.into() }
+    pub fn given(image: &Image, eyes: Eyes, inverted: Option<bool>) -> Self {
+        let in_image = eyes.map(|eye| image.position_from_file(eye));
+        let seems_inverted = || {
+            lie_apart_within(in_image, image.width(), image.height()) && is_white_on_black(image, in_image)
+        };
+        Self { eyes, inverted: inverted.unwrap_or_else(seems_inverted) }
     }
 
     /// How far the face is turned clockwise, in degrees from -180 to 180.

@@ -11,6 +11,15 @@ pub(crate) fn distance(a: Point, b: Point) -> f32 {
     (a.x - b.x).hypot(a.y - b.y)
 }
 
+/// The angle from 0 to 180 between two directions in degrees.
+pub(crate) fn degrees_between(a: f32, b: f32) -> f32 {
+    ((a - b + 180.0).rem_euclid(360.0) - 180.0).abs()
+}
+
+pub(crate) fn lies_within(Point { x, y }: Point, width: usize, height: usize) -> bool {
+    (0.0..width as f32).contains(&x) && (0.0..height as f32).contains(&y)
+}
+
 /// The weighted mean of points.
 pub(crate) fn centroid(points: impl IntoIterator<Item = (Point, f32)>) -> Point {
     let sum = |(x, y, total), (point, weight): (Point, f32)| {
@@ -55,6 +64,12 @@ impl Similarity {
     pub fn through(cos: f32, sin: f32, from: Point, to: Point) -> Self {
         let turned = Self { cos, sin, shift: at(0.0, 0.0) }.apply(from);
         Self { cos, sin, shift: at(to.x - turned.x, to.y - turned.y) }
+    }
+
+    /// The map that turns clockwise without scaling, and takes `from` to `to`.
+    pub fn turning(degrees: f32, from: Point, to: Point) -> Self {
+        let (sin, cos) = degrees.to_radians().sin_cos();
+        Self::through(cos, sin, from, to)
     }
 
     #[inline]

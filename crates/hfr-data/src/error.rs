@@ -71,7 +71,7 @@ fn one_line(cause: impl Display) -> String {
 pub enum Error {
     #[error("cannot read {path}: {cause}; check the path and its permissions")]
     Read { path: PathBuf, cause: io::Error },
-    #[error("cannot write {path}: {cause}; {}", remedy_for_writing(.cause))]
+    #[error("cannot write {path}: {cause}; {}", hfr_base::io_remedy(.cause))]
     Write { path: PathBuf, cause: io::Error },
     #[error("{path}: {cause}")]
     Image { path: PathBuf, cause: ImageError },
@@ -124,15 +124,6 @@ pub enum Error {
     SameModality { name: String },
     #[error("{path} already exists and would be overwritten; choose an empty folder")]
     Occupied { path: PathBuf },
-}
-
-fn remedy_for_writing(cause: &io::Error) -> &'static str {
-    match cause.kind() {
-        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
-            "free some space, or write to another disk"
-        }
-        _ => "check the path and its permissions",
-    }
 }
 
 impl Error {

@@ -1,12 +1,10 @@
 //! The faces in YuNet's outputs, and the choice among them.
 
-use hfr_data::Point;
+use hfr_data::{Eyes, Point};
 
 use crate::Error;
-use crate::similarity::{Similarity, at};
+use crate::similarity::{Similarity, at, centroid, lies_within};
 
-/// Below this score, a detection is not taken for a face.
-const MIN_SCORE: f32 = 0.6;
 /// Two boxes are one face if they share more than this part of the smaller one.
 const SAME_FACE_OVERLAP: f32 = 0.5;
 /// A face with this part of the largest one's area is of similar size.
@@ -39,11 +37,11 @@ pub(super) struct Level<'a> {
 impl Level<'_> {
     /// Positions are offsets from the cell's corner and sizes are logarithms, both in strides. The score is
     /// the geometric mean of the two confidences.
-    pub fn decode(&self) -> impl Iterator<Item = Candidate> {
+    pub fn decode(&self, least_score: f32) -> impl Iterator<Item = Candidate> {
         let stride = self.stride as f32;
         let scores = self.class.iter().zip(self.object).map(|(class, object)| (class * object).sqrt());
         let shapes = self.boxes.as_chunks::<4>().0.iter().zip(self.points.as_chunks::<10>().0);
-        let confident = scores.zip(shapes).enumerate().filter(|(_, (score, _))| *score >= MIN_SCORE);
+        let confident = scores.zip(shapes).enumerate().filter(move |(_, (score, _))| *score >= least_score);
         confident.map(move |(cell, (score, (&[x, y, width, height], points)))| {
             let (column, row) = ((cell % self.columns) as f32, (cell / self.columns) as f32);
             let place = |x: f32, y: f32| at((column + x) * stride, (row + y) * stride);
@@ -59,14 +57,21 @@ impl Level<'_> {
 }
 
 impl Candidate {
-    /// The same face under a map that does not turn.
+    /// The same face under a map. Its box moves and scales, but does not turn.
     pub fn mapped(&self, map: &Similarity) -> Self {
+        let Point { x, y } = map.apply(centroid([(self.top_left, 1.0), (self.bottom_right, 1.0)]));
+        let [across, down] =
+            [self.width(), self.bottom_right.y - self.top_left.y].map(|side| side * map.scale() / 2.0);
         Self {
             score: self.score,
-            top_left: map.apply(self.top_left),
-            bottom_right: map.apply(self.bottom_right),
+            top_left: at(x - across, y - down),
+            bottom_right: at(x + across, y + down),
             landmarks: self.landmarks.map(|point| map.apply(point)),
         }
+    }
+
+    pub fn eyes(&self) -> Eyes {
+        Eyes { left: self.landmarks[0], right: self.landmarks[1] }
     }
 
     pub fn width(&self) -> f32 {
@@ -101,36 +106,29 @@ pub(super) fn distinct(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
     faces
 }
 
-/// What `examine` makes of the face that an image is of: the one that covers clearly the most of it.
+/// What `examine` makes of the face that covers the most of an image, and of those of similar size. Then the
+/// smaller candidates, which it has not seen.
 ///
 /// A face with an eye outside the image cannot be aligned and does not count. Nor does one in which `examine`
 /// finds nothing.
-pub(super) fn choose<T>(
+pub(super) fn largest<T>(
     faces: &[Candidate],
     (width, height): (usize, usize),
-    examine: impl Fn(&Candidate) -> Result<T, Error>,
-) -> Result<T, Error> {
-    let corner = at(width as f32, height as f32);
-    let inside = |point: &Point| (0.0..corner.x).contains(&point.x) && (0.0..corner.y).contains(&point.y);
-    let whole = faces.iter().filter(|face| face.landmarks[..2].iter().all(inside));
-    let mut by_area: Vec<_> = whole.map(|face| (face.area_within(at(0.0, 0.0), corner), face)).collect();
-    by_area.sort_by(|a, b| b.0.total_cmp(&a.0));
+    examine: impl Fn(&Candidate) -> Result<Option<T>, Error>,
+) -> Result<(Vec<T>, Vec<Candidate>), Error> {
+    let area = |face: &Candidate| face.area_within(at(0.0, 0.0), at(width as f32, height as f32));
+    let is_whole = |face: &&Candidate| face.landmarks[..2].iter().all(|&eye| lies_within(eye, width, height));
+    let mut by_area: Vec<_> = faces.iter().filter(is_whole).copied().collect();
+    by_area.sort_by(|a, b| area(b).total_cmp(&area(a)));
 
-    let mut similar = Vec::<(f32, T)>::new();
-    for (area, face) in by_area {
-        if similar.first().is_some_and(|(largest, _)| area < SIMILAR_AREA * largest) {
-            break;
-        }
-        match examine(face) {
-            Err(Error::NoFace) => {}
-            found => similar.push((area, found?)),
+    let (mut similar, mut least_area, mut rest) = (Vec::new(), 0.0, by_area.into_iter().peekable());
+    while let Some(face) = rest.next_if(|face| area(face) >= least_area) {
+        if let Some(found) = examine(&face)? {
+            least_area = least_area.max(SIMILAR_AREA * area(&face));
+            similar.push(found);
         }
     }
-    match similar.len() {
-        0 => Err(Error::NoFace),
-        1 => Ok(similar.remove(0).1),
-        count => Err(Error::SeveralFaces { count }),
-    }
+    Ok((similar, rest.collect()))
 }
 
 #[cfg(test)]
@@ -144,14 +142,14 @@ mod tests {
     }
 
     /// The choice in a 250x250 image, if a closer look bears out only scores over 0.65.
-    fn chosen(faces: &[Candidate]) -> Result<Candidate, Error> {
-        choose(faces, (250, 250), |face| if face.score > 0.65 { Ok(*face) } else { Err(Error::NoFace) })
+    fn chosen(faces: &[Candidate]) -> Vec<Candidate> {
+        largest(faces, (250, 250), |face| Ok((face.score > 0.65).then_some(*face))).unwrap().0
     }
 
     #[test]
     fn a_false_detection_is_neither_chosen_nor_a_rival() {
         let real = face(100.0, 50.0, 90.0, 0.9);
-        assert_eq!(chosen(&[real, face(0.0, 0.0, 85.0, 0.6), face(0.0, 110.0, 130.0, 0.6)]), Ok(real));
+        assert_eq!(chosen(&[real, face(0.0, 0.0, 85.0, 0.6), face(0.0, 110.0, 130.0, 0.6)]), [real]);
     }
 
     #[test]
@@ -168,7 +166,7 @@ mod tests {
             boxes: &boxes,
             points: &points,
         };
-        let [found] = level.decode().collect::<Vec<_>>()[..] else { panic!("one cell is confident") };
+        let [found] = level.decode(0.6).collect::<Vec<_>>()[..] else { panic!("one cell is confident") };
         assert!((found.score - 0.8).abs() < 1e-6);
         assert_eq!((found.top_left, found.bottom_right), (at(24.0, -12.0), at(56.0, 52.0)));
         assert_eq!(
@@ -187,19 +185,19 @@ mod tests {
     #[test]
     fn the_clearly_largest_face_is_chosen_whatever_its_score() {
         let large = face(100.0, 50.0, 90.0, 0.7);
-        assert_eq!(chosen(&[face(10.0, 10.0, 60.0, 0.95), large]), Ok(large));
+        assert_eq!(chosen(&[face(10.0, 10.0, 60.0, 0.95), large]), [large]);
     }
 
     #[test]
     fn faces_of_similar_size_are_not_chosen_between() {
         let faces = [face(10.0, 50.0, 80.0, 0.7), face(120.0, 50.0, 90.0, 0.95), face(0.0, 0.0, 20.0, 0.9)];
-        assert_eq!(chosen(&faces), Err(Error::SeveralFaces { count: 2 }));
+        assert_eq!(chosen(&faces), [faces[1], faces[0]]);
     }
 
     #[test]
     fn a_face_cut_through_its_eyes_does_not_count() {
         let (cut, whole) = (face(-50.0, 20.0, 120.0, 0.9), face(100.0, 50.0, 90.0, 0.9));
-        assert_eq!(chosen(&[cut, whole]), Ok(whole));
-        assert_eq!(chosen(&[cut]), Err(Error::NoFace));
+        assert_eq!(chosen(&[cut, whole]), [whole]);
+        assert_eq!(chosen(&[cut]), []);
     }
 }

@@ -37,12 +37,30 @@ impl Network {
         let outputs = names.map(|name| model.node_id(&name)).collect::<Result<_, _>>().map_err(unusable)?;
         let input = *model.input_ids().first().ok_or_else(|| unusable("it has no input"))?;
         let network = Self { model, input, outputs };
-        network.faces(&Image::new(GRAIN, GRAIN, 1, vec![0; GRAIN * GRAIN]))?;
+        network
+            .session(|session| session.faces(&Image::new(GRAIN, GRAIN, 1, vec![0; GRAIN * GRAIN]), 1.0))?;
         Ok(network)
     }
 
+    /// Does the work on one image on the thread that runs the network, so that no run changes threads.
+    pub fn session<T: Send>(&self, work: impl FnOnce(&Session) -> T + Send) -> T {
+        let session = Session { network: self, pool: POOL.with(Arc::clone) };
+        // A rayon worker that waits on another pool starts further jobs meanwhile, each holding a whole scan.
+        // One that waits on a plain thread just waits.
+        std::thread::scope(|scope| scope.spawn(|| session.pool.run(|| work(&session))).join())
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+}
+
+/// The network, on a thread of its own.
+pub(super) struct Session<'a> {
+    network: &'a Network,
+    pool: Arc<ThreadPool>,
+}
+
+impl Session<'_> {
     /// The faces in a grey image whose sides are multiples of [`GRAIN`], best first.
-    pub fn faces(&self, image: &Image) -> Result<Vec<Candidate>, Error> {
+    pub fn faces(&self, image: &Image, least_score: f32) -> Result<Vec<Candidate>, Error> {
         let (width, height) = (image.width(), image.height());
         let outputs = self.run(NdTensor::from_data([1, 3, height, width], image.values().repeat(3)))?;
         let values = |output: Value| Tensor::<f32>::try_from(output).map(Tensor::into_data).map_err(unusable);
@@ -55,20 +73,15 @@ impl Network {
                 return Err(unusable("its outputs have other shapes"));
             }
             let [class, object, boxes, points] = outputs;
-            candidates.extend(Level { stride, columns, class, object, boxes, points }.decode());
+            candidates.extend(Level { stride, columns, class, object, boxes, points }.decode(least_score));
         }
         Ok(candidate::distinct(candidates))
     }
 
     fn run(&self, input: NdTensor<f32, 4>) -> Result<Vec<Value>, Error> {
-        let options = RunOptions::default().with_thread_pool(Some(POOL.with(Arc::clone)));
-        let run = || {
-            self.model.run(vec![(self.input, input.into())], &self.outputs, Some(options)).map_err(unusable)
-        };
-        // A rayon worker that waits on another pool starts further jobs meanwhile, each holding a whole scan.
-        // One that waits on a plain thread just waits.
-        std::thread::scope(|scope| scope.spawn(run).join())
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let Network { model, input: input_id, outputs } = self.network;
+        let options = RunOptions::default().with_thread_pool(Some(Arc::clone(&self.pool)));
+        model.run(vec![(*input_id, input.into())], outputs, Some(options)).map_err(unusable)
     }
 }
 

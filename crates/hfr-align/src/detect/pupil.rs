@@ -2,6 +2,7 @@
 
 use hfr_data::{Eyes, Image, Point};
 
+use crate::blur::{band_pass, bell};
 use crate::similarity::{Similarity, at, centroid};
 use crate::warp::warp;
 
@@ -30,39 +31,14 @@ pub(super) fn refine(image: &Image, rough: Eyes) -> Eyes {
 }
 
 fn dark_spot(patch: &[f32]) -> Point {
-    let darkness =
-        blur(patch, SURROUND).into_iter().zip(blur(patch, IRIS)).map(|(around, spot)| around - spot);
-    let near = bell(DOUBT);
-    centroid(darkness.enumerate().map(|(index, darkness)| {
+    let near = bell(DOUBT, REACH + 1);
+    centroid(band_pass(patch, SIDE, IRIS, SURROUND).into_iter().enumerate().map(|(index, brightness)| {
         let (x, y) = (index % SIDE, index / SIDE);
-        let weight =
-            (darkness.max(0.0) + 0.5).powi(SHARPNESS) * near[x.abs_diff(REACH)] * near[y.abs_diff(REACH)];
+        let weight = ((-brightness).max(0.0) + 0.5).powi(SHARPNESS)
+            * near[x.abs_diff(REACH)]
+            * near[y.abs_diff(REACH)];
         (at(x as f32, y as f32), weight)
     }))
-}
-
-/// A Gaussian at each whole distance.
-fn bell(deviation: f32) -> [f32; SIDE] {
-    std::array::from_fn(|distance| (-0.5 * (distance as f32 / deviation).powi(2)).exp().max(1e-12))
-}
-
-/// A Gaussian blur, as two passes that each blur the columns and transpose.
-fn blur(patch: &[f32], deviation: f32) -> Vec<f32> {
-    let bell = bell(deviation);
-    let pass = |patch: &[f32]| {
-        let mut blurred = vec![0.0; SIDE * SIDE];
-        for y in 0..SIDE {
-            let (mut sums, mut total) = ([0.0; SIDE], 0.0);
-            for (row, line) in patch.as_chunks::<SIDE>().0.iter().enumerate() {
-                let weight = bell[row.abs_diff(y)];
-                sums.iter_mut().zip(line).for_each(|(sum, value)| *sum += weight * value);
-                total += weight;
-            }
-            (0..SIDE).for_each(|x| blurred[x * SIDE + y] = sums[x] / total);
-        }
-        blurred
-    };
-    pass(&pass(patch))
 }
 
 #[cfg(test)]

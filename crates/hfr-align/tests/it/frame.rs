@@ -1,5 +1,5 @@
-use hfr_align::{Error, Frame};
-use hfr_data::{Image, Point};
+use hfr_align::{Error, FaceLocation, Frame};
+use hfr_data::{Generator, Image, Look, Point, Portrait};
 use proptest::prelude::*;
 
 use crate::eyes;
@@ -93,4 +93,25 @@ fn degenerate_eyes_and_frames_are_errors() {
     ] {
         assert_eq!(bad.warp(&image, eyes([30.0, 40.0, 70.0, 40.0])), Err(Error::Frame(bad)));
     }
+}
+
+#[test]
+fn given_eyes_on_a_white_on_black_drawing_cut_its_twin_on_paper() {
+    for (subject, look) in (0..8).flat_map(|subject| Look::ALL.map(|look| (subject, look))) {
+        let Portrait { image, eyes } = Generator::new(0).framed(subject, look, 0);
+        let cut = |image: &Image, inverted| {
+            Frame::ARCFACE.cut(image, &FaceLocation::given(image, eyes, inverted)).unwrap()
+        };
+        let twin = Frame::ARCFACE.warp(&image, eyes).unwrap();
+        let is_twin = |face: Image| face.pixels().iter().zip(twin.pixels()).all(|(a, b)| a.abs_diff(*b) <= 1);
+        assert!(is_twin(cut(&image, None)) && is_twin(cut(&image.inverted(), Some(true))));
+        assert!(look != Look::Sketch || is_twin(cut(&image.inverted(), None)), "{subject}");
+        assert!(!is_twin(cut(&image.inverted(), Some(false))));
+    }
+}
+
+#[test]
+fn a_face_a_few_pixels_wide_is_not_cut() {
+    let (image, face) = (drawn(100, 100, |x, _| x), eyes([40.0, 40.0, 46.0, 40.0]).into());
+    assert_eq!(Frame::default().cut(&image, &face), Err(Error::TooSmall { eye_distance: 6.0 }));
 }

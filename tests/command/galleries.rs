@@ -268,7 +268,7 @@ fn info_describes_a_model_or_a_gallery() {
 
 #[test]
 fn the_subjects_other_photos_choose_among_several_faces() {
-    let Some(models) = std::env::var("HFR_MODELS").ok() else { return };
+    let Some(models) = crate::harness::detector_folder() else { return };
     let here = Scratch::new();
     let run = |line: &str| here.run(&format!("{line} --models {models} {MODEL}"));
     party(&here, "party.png", [25, 26]);

@@ -2,9 +2,12 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
+
+use hfr_weights::{Locator, YUNET, default_download_folder};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_hfr");
 
@@ -38,6 +41,20 @@ static SHARED: LazyLock<PathBuf> = LazyLock::new(|| {
 /// A path in the shared folder.
 pub fn shared(path: &str) -> PathBuf {
     SHARED.join(path)
+}
+
+/// The folder that holds the face detector, for `--models`. Without one, the test says that it was skipped.
+pub fn detector_folder() -> Option<String> {
+    let models = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../models");
+    let folders = std::env::var_os("HFR_MODELS").map(PathBuf::from).into_iter().chain([models]);
+    let found = Locator::new(folders.chain(default_download_folder())).find(&YUNET);
+    if found.is_none() {
+        // The test harness would hide what a macro prints.
+        let test = std::thread::current().name().unwrap_or_default().to_owned();
+        writeln!(std::io::stderr(), "SKIPPED: {test} needs the face detector in HFR_MODELS or models/")
+            .unwrap();
+    }
+    Some(found?.parent()?.canonicalize().unwrap().display().to_string())
 }
 
 fn offline(mut command: Command, folder: &Path) -> Command {

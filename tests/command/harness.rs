@@ -51,8 +51,8 @@ pub fn detector_folder() -> Option<String> {
     if found.is_none() {
         // The test harness would hide what a macro prints.
         let test = std::thread::current().name().unwrap_or_default().to_owned();
-        writeln!(std::io::stderr(), "SKIPPED: {test} needs the face detector in HFR_MODELS or models/")
-            .unwrap();
+        let line = format!("SKIPPED: {test} needs the face detector in HFR_MODELS or models/\n");
+        std::io::stderr().write_all(line.as_bytes()).unwrap();
     }
     Some(found?.parent()?.canonicalize().unwrap().display().to_string())
 }

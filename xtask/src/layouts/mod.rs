@@ -5,7 +5,7 @@ mod rap3df;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use hfr::pipeline::Role;
 use hfr_data::{Entry, MANIFEST_NAME, Split};
 
@@ -46,6 +46,8 @@ impl Prepare {
             Set::Fs2k => fs2k::entries(&std::path::absolute(&self.source)?)?,
             Set::Rap3df => rap3df::convert(&self.source, &out)?,
         };
+        std::fs::create_dir_all(&out)
+            .with_context(|| format!("cannot make {}; choose another --out", out.display()))?;
         hfr_data::write_manifest(&manifest, &entries)?;
         Ok(hfr::command::console::print(format!(
             "listed {} images in {}",

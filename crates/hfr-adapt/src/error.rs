@@ -23,7 +23,9 @@ pub enum Error {
         found: usize,
     },
     /// The embeddings are empty, or their covariances would be too large to learn.
-    #[error("`adapt` takes embeddings of 1 to {limit} values, and these have {found}; give it a network's embedding, or add a PCA")]
+    #[error(
+        "`adapt` takes embeddings of 1 to {limit} values, and these have {found}; give it a network's embedding"
+    )]
     Dimensions {
         /// The number of columns.
         found: usize,

@@ -9,6 +9,8 @@ use crate::{Error, Result};
 /// The most values that an embedding may have.
 pub const MAX_DIMENSIONS: usize = 4096;
 
+type RowsBySubject = BTreeMap<usize, Vec<usize>>;
+
 /// The training embeddings of one modality.
 #[derive(Debug, Clone, Copy)]
 pub struct Embeddings<'a> {
@@ -20,14 +22,17 @@ pub struct Embeddings<'a> {
 
 impl Embeddings<'_> {
     /// The rows at unit length, and the places of each subject's.
-    fn by_subject(self, width: usize) -> Result<(Matrix<f64>, BTreeMap<usize, Vec<usize>>)> {
+    fn by_subject(self, width: usize) -> Result<(Matrix<f64>, RowsBySubject)> {
         if self.rows.rows() != self.subjects.len() {
             return Err(Error::WrongLength { rows: self.rows.rows(), found: self.subjects.len() });
         }
         check_rows(self.rows, width)?;
         let (mut rows, mut places) = (self.rows.cast(), BTreeMap::<_, Vec<_>>::new());
         normalize_rows(&mut rows);
-        self.subjects.iter().enumerate().for_each(|(row, &subject)| places.entry(subject).or_default().push(row));
+        self.subjects
+            .iter()
+            .enumerate()
+            .for_each(|(row, &subject)| places.entry(subject).or_default().push(row));
         Ok((rows, places))
     }
 }
@@ -58,7 +63,9 @@ impl Pairs {
         let (references, references_of) = references.by_subject(width)?;
         let (empty, weights) = (Matrix::zeros(0, width), Vec::new());
         let mut pairs = Self { probes: empty.clone(), references: empty, subjects: 0, weights };
-        for (own, others) in probes_of.iter().filter_map(|(subject, own)| Some((own, references_of.get(subject)?))) {
+        for (own, others) in
+            probes_of.iter().filter_map(|(subject, own)| Some((own, references_of.get(subject)?)))
+        {
             let mean = hfr_linalg::column_means(&references.select_rows(others));
             for &row in own {
                 pairs.probes.push_row(probes.row(row));

@@ -86,7 +86,12 @@ impl Params {
     }
 
     /// `A = (X' X + l I)^-1 (X' Y + l g I)`.
-    fn regression(&self, probes: &Matrix<f64>, references: &Matrix<f64>, subjects: usize) -> Result<Matrix<f64>> {
+    fn regression(
+        &self,
+        probes: &Matrix<f64>,
+        references: &Matrix<f64>,
+        subjects: usize,
+    ) -> Result<Matrix<f64>> {
         let mut covariance = gram(probes.t(), Threads::All);
         let mut solution = multiply(references.t(), probes.view(), Threads::All);
         let gain = (solution.trace() / (covariance.trace() + FLOOR)).max(LEAST_GAIN);

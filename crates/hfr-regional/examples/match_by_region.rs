@@ -2,7 +2,7 @@
 
 use hfr_data::{Generator, Image, Look};
 use hfr_linalg::{Matrix, dot};
-use hfr_regional::{Error, FeatureMap, Params, TrainingSet, View};
+use hfr_regional::{Error, FeatureMap, Goal, Params, TrainingSet, View};
 
 /// Each cell of a 10x8 grid holds its 5x5 pixels.
 fn maps(faces: impl Iterator<Item = Image>) -> Vec<FeatureMap> {
@@ -24,8 +24,10 @@ fn main() -> Result<(), Error> {
     let pairs = Vec::from_iter((0..60).map(|person| [2 * person, 2 * person + 1]));
     let describe =
         |views: &[(usize, View)]| Ok(maps(views.iter().map(|&(image, view)| view.of(&images[image]))));
-    let model = Params::default()
-        .fit::<Error>(TrainingSet { subjects: &subjects, pairs: &pairs, seed: 0 }, describe)?;
+    let model = Params::default().fit::<Error>(
+        TrainingSet { subjects: &subjects, pairs: &pairs, goal: Goal::SamePicture, seed: 0 },
+        describe,
+    )?;
 
     let embed = |look| model.embed(&maps((60..100).map(|person| face(person, look))));
     let (sketches, photos) = (embed(Look::Sketch)?, embed(Look::Photo)?);

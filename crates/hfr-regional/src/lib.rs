@@ -22,6 +22,7 @@ pub use model::Model;
 pub use params::Params;
 pub use training::{Fold, TrainingSet};
 pub use views::View;
+pub use whitening::Goal;
 
 /// This crate's source, which callers hash so that a cached result never outlives the code that made it.
 #[doc(hidden)]

@@ -10,7 +10,7 @@ use crate::channels::ChannelFilter;
 use crate::maps::{Map, RowPair};
 use crate::regions::RegionAxes;
 use crate::weights::{HeldOutScores, weigh};
-use crate::whitening::{ACROSS_REGIONS, JITTER, SHRINKAGE, SUMS, Whitening};
+use crate::whitening::{ACROSS_REGIONS, Goal, JITTER, Whitening};
 use crate::{Error, FeatureMap, Fold, Matrix, Params, TrainingSet, View};
 
 fn noise(rows: usize, cols: usize, seed: u64) -> Matrix {
@@ -99,14 +99,19 @@ fn regions_cover_every_cell_once_and_the_strongest_get_the_template() {
 
 #[test]
 fn scores_are_the_cosine_under_the_stated_covariance() {
+    assert_whitened_for(Goal::SamePicture);
+    assert_whitened_for(Goal::SamePerson);
+}
+
+fn assert_whitened_for(goal: Goal) {
     let (rows, regions) = (noise(30, 4, 0), [0, 0, 1, 1]);
     let (pairs, jitters) = (pairs(10), (20..30).map(|row| [row - 20, row]).collect::<Vec<_>>());
     let moment = |pairs: &[RowPair], sign: f32, i, j| {
         let at = |&[a, b]: &RowPair, col| rows[(a, col)] + sign * rows[(b, col)];
         pairs.iter().map(|pair| at(pair, i) * at(pair, j)).sum::<f32>() / pairs.len() as f32
     };
-    let real = |i, j| moment(&pairs, -1.0, i, j) + SUMS * moment(&pairs, 1.0, i, j);
-    let ridge = SHRINKAGE * (0..4).map(|i| real(i, i)).sum::<f32>() / 4.0;
+    let real = |i, j| moment(&pairs, -1.0, i, j) + goal.sums() * moment(&pairs, 1.0, i, j);
+    let ridge = goal.shrinkage() * (0..4).map(|i| real(i, i)).sum::<f32>() / 4.0;
     let mut covariance = Matrix::from_fn(4, 4, |i, j| {
         let taper = if regions[i] == regions[j] { 1.0 } else { ACROSS_REGIONS };
         taper * (real(i, j) + JITTER * moment(&jitters, -1.0, i, j)) + if i == j { ridge } else { 0.0 }
@@ -116,7 +121,7 @@ fn scores_are_the_cosine_under_the_stated_covariance() {
     let inner = |a, b| dot(rows.row(a), solved.row(b));
     let expected = Matrix::from_fn(30, 30, |a, b| inner(a, b) / (inner(a, a) * inner(b, b)).sqrt());
 
-    let templates = Whitening::fit(&rows, &regions, &pairs, &jitters).unwrap().apply(&rows);
+    let templates = Whitening::fit(&rows, &regions, &pairs, &jitters, goal).unwrap().apply(&rows);
     assert_close(gram(templates.view(), Threads::One).as_slice(), expected.as_slice());
 }
 
@@ -158,7 +163,7 @@ fn held_out_subjects_score_as_new_ones_whether_or_not_all_pairs_fit_in_memory() 
     let describe = |views: &[(usize, View)]| Ok::<_, Error>(map_of(&values, views.iter().map(|view| view.0)));
     let mean = |scores: &[f32]| scores.iter().sum::<f32>() / scores.len() as f32;
     for core_pairs in [60, 160] {
-        let set = TrainingSet { subjects: &subjects, pairs: &pairs, seed: 0 };
+        let set = TrainingSet { subjects: &subjects, pairs: &pairs, goal: Goal::SamePicture, seed: 0 };
         let (model, held_out) =
             params.fit_with_core(set, std::slice::from_ref(&fold), describe, core_pairs).unwrap();
         let [old, new] =
@@ -179,7 +184,7 @@ fn a_folds_templates_do_not_depend_on_its_subjects_pairs() {
             Matrix::from_fn(60, 96, |row, col| if row < 6 { own[(row, col)] } else { others[(row, col)] });
         let describe =
             |views: &[(usize, View)]| Ok::<_, Error>(map_of(&values, views.iter().map(|view| view.0)));
-        let set = TrainingSet { subjects: &subjects, pairs: &pairs, seed: 0 };
+        let set = TrainingSet { subjects: &subjects, pairs: &pairs, goal: Goal::SamePicture, seed: 0 };
         params.fit_and_hold_out(set, &folds, describe).unwrap().1.remove(0)
     });
     assert_eq!(first, second);
@@ -193,7 +198,7 @@ fn unusable_input_is_refused() {
             let map = map_of(&values, views.iter().map(|view| view.0)).remove(0);
             Ok(vec![FeatureMap { channels, ..map }])
         };
-        Params::default().fit(TrainingSet { subjects, pairs, seed: 0 }, describe)
+        Params::default().fit(TrainingSet { subjects, pairs, goal: Goal::SamePicture, seed: 0 }, describe)
     };
     assert!(fit(&[0, 0, 1, 1], &pairs(2), 8).is_ok());
     assert!(matches!(fit(&[0, 0, 1, 1], &pairs(2), 7), Err(Error::Layout)));

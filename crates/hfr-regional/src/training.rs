@@ -12,7 +12,7 @@ use crate::maps::{self, Map, RowPair};
 use crate::model::Projection;
 use crate::weights::{HeldOutScores, weigh};
 use crate::whitening::Whitening;
-use crate::{Error, FeatureMap, Model, Params, Result, View};
+use crate::{Error, FeatureMap, Goal, Model, Params, Result, View};
 
 /// The most pairs whose maps are held in memory, at about 2.5 MB each. The rest count in the whitening alone.
 const CORE_PAIRS: usize = 1000;
@@ -30,6 +30,8 @@ pub struct TrainingSet<'a> {
     pub subjects: &'a [usize],
     /// A probe and a reference of one subject. An image may be in several pairs.
     pub pairs: &'a [[usize; 2]],
+    /// What the model is to match, whatever the pairs show.
+    pub goal: Goal,
     /// Fixes every random choice.
     pub seed: u64,
 }
@@ -127,11 +129,14 @@ impl Params {
 
         let templates = folds.iter().zip(&rounds[1..]).map(|(fold, round)| {
             let wanted: Vec<usize> = fold.images.iter().map(|image| rows.first[image]).collect();
-            Ok(round.whitening()?.apply(&round.projected.select_rows(&wanted)))
+            Ok(round.whitening(set.goal)?.apply(&round.projected.select_rows(&wanted)))
         });
         let templates = templates.collect::<Result<_>>()?;
         let round = rounds.swap_remove(0);
-        Ok((Model { params: *self, whitening: round.whitening()?, projection: round.projection }, templates))
+        Ok((
+            Model { params: *self, whitening: round.whitening(set.goal)?, projection: round.projection },
+            templates,
+        ))
     }
 
     /// Tries each map alone on two fifths of the subjects, with a filter learned from the others.
@@ -243,8 +248,8 @@ struct Round {
 }
 
 impl Round {
-    fn whitening(&self) -> Result<Whitening> {
-        Whitening::fit(&self.projected, &self.projection.axes.regions(), &self.matched, &self.jitters)
+    fn whitening(&self, goal: Goal) -> Result<Whitening> {
+        Whitening::fit(&self.projected, &self.projection.axes.regions(), &self.matched, &self.jitters, goal)
     }
 }
 

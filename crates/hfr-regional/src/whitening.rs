@@ -6,18 +6,34 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::maps::{RowPair, combine};
 
-/// The weight of the pairs' sums. The few largest ways in which people differ say less than their variance
-/// suggests, and are the ways in which another population differs as a whole.
-pub(crate) const SUMS: f32 = 0.36;
-
 /// The weight of the changes that jitter makes. They are small beside an artist's errors of shape.
 pub(crate) const JITTER: f32 = 9.0;
 
 /// The share of a covariance between two regions that is believed.
 pub(crate) const ACROSS_REGIONS: f32 = 0.7;
 
-/// The multiple of the mean eigenvalue, jitter aside, that is added to each.
-pub(crate) const SHRINKAGE: f32 = 2.0;
+/// What the references will be when the model is used.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Goal {
+    /// The very pictures that the probes were made from.
+    #[default]
+    SamePicture,
+    /// Other pictures of the same people.
+    SamePerson,
+}
+
+impl Goal {
+    /// The weight of the pairs' sums. Within one picture, the few largest ways in which people differ say less than
+    /// their variance suggests. Between pictures, they are most of what lasts.
+    pub(crate) fn sums(self) -> f32 {
+        if self == Self::SamePicture { 0.36 } else { 0.0 }
+    }
+
+    /// The multiple of the mean eigenvalue, jitter aside, that is added to each.
+    pub(crate) fn shrinkage(self) -> f32 {
+        if self == Self::SamePicture { 2.0 } else { 0.4 }
+    }
+}
 
 /// Templates whose inner product is the cosine under `C^-1`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -25,12 +41,13 @@ pub(crate) struct Whitening(Matrix);
 
 impl Whitening {
     /// With `D`, `S` and `J` the mean outer products of the pairs' differences, their sums and the
-    /// jitters' differences, `C = taper(D + SUMS S + JITTER J) + SHRINKAGE mean_eigenvalue(D + SUMS S) I`.
+    /// jitters' differences, `C = taper(D + sums S + JITTER J) + shrinkage mean_eigenvalue(D + sums S) I`.
     pub(crate) fn fit(
         rows: &Matrix,
         regions: &[usize],
         pairs: &[RowPair],
         jitters: &[RowPair],
+        goal: Goal,
     ) -> Result<Self> {
         let size = rows.cols();
         let add = |covariance: &mut Matrix, pairs: &[RowPair], sign, weight: f32| {
@@ -39,8 +56,10 @@ impl Whitening {
         };
         let mut covariance = Matrix::zeros(size, size);
         add(&mut covariance, pairs, -1.0, 1.0);
-        add(&mut covariance, pairs, 1.0, SUMS);
-        covariance.add_to_diagonal(SHRINKAGE * covariance.trace() / size as f32);
+        add(&mut covariance, pairs, 1.0, goal.sums());
+        // Pairs whose two images are the same leave nothing to shrink by.
+        let mean_eigenvalue = (covariance.trace() / size as f32).max(1e-6);
+        covariance.add_to_diagonal(goal.shrinkage() * mean_eigenvalue);
         add(&mut covariance, jitters, -1.0, JITTER);
         for (row, own) in covariance.iter_rows_mut().zip(regions) {
             let across = row.iter_mut().zip(regions).filter(|(_, other)| *other != own);

@@ -8,6 +8,8 @@ use crate::pipeline::registry::Kind;
 #[allow(missing_docs, reason = "each message says what its fields are")]
 pub enum Error {
     #[error(transparent)]
+    Adapt(#[from] hfr_adapt::Error),
+    #[error(transparent)]
     Ajl(#[from] hfr_ajl::Error),
     #[error(transparent)]
     Align(#[from] hfr_align::Error),
@@ -144,6 +146,10 @@ pub enum Error {
         "{path} was not written by `{command}` from {input}, and was left as it is; choose another --out"
     )]
     ForeignImage { path: PathBuf, command: &'static str, input: PathBuf },
+    #[error(
+        "the starter model cannot be kept in {folder}: {cause}; make that folder writable, or give a model with --model"
+    )]
+    StarterFolder { folder: PathBuf, cause: std::io::Error },
     #[error("there is no method to evaluate; give a recipe, features or scores")]
     NothingToEvaluate,
     #[error("{0}; or do without the detector, by --aligned or eye positions in a manifest")]

@@ -6,7 +6,8 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 fn scores(model: &Model, [probes, references]: &[Matrix; 2]) -> Matrix {
-    let (probes, references) = (model.embed_probes(probes).unwrap(), model.embed_references(references).unwrap());
+    let (probes, references) =
+        (model.embed_probes(probes).unwrap(), model.embed_references(references).unwrap());
     multiply(probes.view(), references.t(), Threads::One)
 }
 
@@ -38,7 +39,10 @@ fn found_first(scores: &Matrix) -> usize {
 
 fn assert_close(found: &[f32], expected: &[f32]) {
     assert_eq!(found.len(), expected.len());
-    found.iter().zip(expected).for_each(|(found, expected)| assert!((found - expected).abs() < 1e-4, "{found} {expected}"));
+    found
+        .iter()
+        .zip(expected)
+        .for_each(|(found, expected)| assert!((found - expected).abs() < 1e-4, "{found} {expected}"));
 }
 
 #[test]
@@ -53,7 +57,8 @@ fn scores_are_numpys_for_uneven_and_unpaired_subjects() {
     });
     let [probes, references] = [0, 1].map(|side| Embeddings { rows: &rows[side], subjects: subjects[side] });
     let model = Params { ridge: 0.5, shrinkage: 0.25 }.fit(probes, references).unwrap();
-    let oracle = include_str!("../fixtures/oracle.txt").split_whitespace().map(|value| value.parse().unwrap());
+    let oracle =
+        include_str!("../fixtures/oracle.txt").split_whitespace().map(|value| value.parse().unwrap());
     assert_close(scores(&model, &rows).as_slice(), &Vec::from_iter(oracle));
 }
 
@@ -76,7 +81,9 @@ fn neither_the_scale_nor_the_order_of_values_matters() {
         let (known, test) = (people(30, seed), people(8, 100 + seed));
         let change = |people: &[Matrix; 2]| {
             people.each_ref().map(|rows| {
-                Matrix::from_fn(rows.rows(), 64, |row, col| (1 + 40 * row) as f32 * rows[(row, (5 * col + 3) % 64)])
+                Matrix::from_fn(rows.rows(), 64, |row, col| {
+                    (1 + 40 * row) as f32 * rows[(row, (5 * col + 3) % 64)]
+                })
             })
         };
         let changed = scores(&fit(&change(&known)).unwrap(), &change(&test));
@@ -90,7 +97,9 @@ fn training_rows_that_teach_nothing_still_give_finite_scores() {
     let (same, mut opposite) = (rows.select_rows(&[0; 5]), rows.clone());
     opposite.scale(-1.0);
     let zeros = Matrix::zeros(5, 64);
-    for known in [[same.clone(), same], [rows.clone(), rows.clone()], [rows, opposite], [zeros.clone(), zeros]] {
+    for known in
+        [[same.clone(), same], [rows.clone(), rows.clone()], [rows, opposite], [zeros.clone(), zeros]]
+    {
         assert_eq!(scores(&fit(&known).unwrap(), &people(4, 1)).first_non_finite_row(), None);
     }
 }
@@ -103,7 +112,10 @@ fn bad_input_is_named() {
     let wide = Matrix::zeros(4, MAX_DIMENSIONS + 1);
     assert_eq!(fit(&people(1, 0)), Err(Error::TooFewSubjects { found: 1 }));
     assert_eq!(fit(&[holed, references.clone()]), Err(Error::NonFinite { row: 2 }));
-    assert_eq!(fit(&[probes.clone(), references.select_rows(&[0])]), Err(Error::WrongLength { rows: 1, found: 4 }));
+    assert_eq!(
+        fit(&[probes.clone(), references.select_rows(&[0])]),
+        Err(Error::WrongLength { rows: 1, found: 4 })
+    );
     assert!(matches!(fit(&[wide.clone(), wide.clone()]), Err(Error::Dimensions { .. })));
     let model = fit(&[probes, references]).unwrap();
     assert_eq!(model.embed_probes(&wide), Err(Error::WrongWidth { expected: 64, found: MAX_DIMENSIONS + 1 }));

@@ -73,7 +73,9 @@ impl Evaluate {
     pub fn run(self, mut runtime: Runtime) -> Result<ExitCode> {
         let (protocol, mut reading) = (self.protocol()?, self.data.reading());
         if let Protocol::Model(model) = &protocol {
-            reading.probe_modality.get_or_insert(model.modalities().probe.clone());
+            if !model.is_starter() {
+                reading.probe_modality.get_or_insert(model.modalities().probe.clone());
+            }
             reading.gallery_modality.get_or_insert(model.modalities().gallery.clone());
         } else if runtime.cache.is_off() {
             runtime.cache = Cache::in_memory(REUSED_BYTES);

@@ -72,9 +72,14 @@ impl Inputs {
                     entry.modality = other.into();
                 }
             }
-            let (kept, others): (Vec<_>, Vec<_>) = found
-                .into_iter()
-                .partition(|entry| entry.modality.is_empty() || alike(&entry.modality, wanted));
+            // A model for any probes takes photos too, unless they come with other modalities, as in a data set.
+            let only_others = found.iter().all(|entry| alike(&entry.modality, other));
+            let is_wanted = |name: &str| match wanted {
+                Modalities::ANY => only_others || !alike(name, other),
+                _ => alike(name, wanted),
+            };
+            let (kept, others): (Vec<_>, Vec<_>) =
+                found.into_iter().partition(|entry| entry.modality.is_empty() || is_wanted(&entry.modality));
             let wrong = |path: &Path, entry: &Entry| Error::WrongModality {
                 path: path.into(),
                 found: entry.modality.clone(),
@@ -92,6 +97,7 @@ impl Inputs {
                     let names: BTreeSet<_> = others.iter().map(|entry| &*entry.modality).collect();
                     let names = hfr_report::printable(&Vec::from_iter(names).join(" and ")).to_string();
                     let (count, rest) = (kept.len(), others.len());
+                    let wanted = if wanted == Modalities::ANY { "probes" } else { wanted };
                     tracing::info!(
                         "taking the {count} {wanted} of {}, and not its {rest} {names}",
                         path.display()

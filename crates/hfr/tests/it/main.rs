@@ -1,6 +1,7 @@
 //! The library's promises, on generated faces.
 
 mod caching;
+mod face_recipes;
 mod honesty;
 mod mutants;
 mod recipes;

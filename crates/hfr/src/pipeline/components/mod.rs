@@ -1,13 +1,20 @@
 //! The built-in methods. Most take their settings straight from the crate that implements them.
 
+mod adapt;
+mod drawing;
 mod extractors;
 mod face_net;
 mod matchers;
 mod regional;
+mod regional_drawings;
+mod regional_person;
 mod synthesizers;
 
+pub use adapt::Adapt;
 pub use face_net::FaceNet;
 pub use matchers::Cosine;
+pub use regional_drawings::RegionalDrawings;
+pub use regional_person::RegionalPerson;
 
 use super::registry::Registry;
 use crate::Result;
@@ -31,6 +38,9 @@ pub(super) fn register(registry: &mut Registry) -> Result<()> {
     registry.matcher::<hfr_baselines::MvdaParams>()?;
     registry.matcher::<hfr_baselines::NldaParams>()?;
     registry.matcher::<hfr_regional::Params>()?;
+    registry.matcher::<RegionalPerson>()?;
+    registry.matcher::<RegionalDrawings>()?;
+    registry.matcher::<Adapt>()?;
 
     registry.synthesizer::<hfr_synth::Rslcr>()?;
     registry.synthesizer::<hfr_synth::Lle>()?;

@@ -24,6 +24,9 @@ pub struct Modalities {
 }
 
 impl Modalities {
+    /// The probe modality of a model that takes probes of every kind.
+    pub const ANY: &str = "any";
+
     /// The modality of one side.
     pub fn of(&self, side: Side) -> &str {
         match side {

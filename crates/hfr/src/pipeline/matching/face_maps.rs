@@ -51,8 +51,11 @@ pub(crate) struct Extraction<'a> {
     branches: &'a [Branch],
     faces: &'a [Face],
     sides: Vec<Side>,
-    extracted: RefCell<HashMap<[Key; 2], Rc<Vec<Matrix>>>>,
+    extracted: RefCell<HashMap<Pass, Rc<Vec<Matrix>>>>,
 }
+
+/// The keys of the two sides' extractors, and whether they were shown mirror images.
+type Pass = ([Key; 2], bool);
 
 impl<'a> Extraction<'a> {
     pub fn new(
@@ -122,13 +125,16 @@ impl<'a> Extraction<'a> {
         Ok(probes.iter().zip(&references).map(interleave).collect())
     }
 
-    fn all_rows(&self, branch: usize) -> Result<Rc<Vec<Matrix>>> {
-        let key = self.key(branch)?;
+    fn all_rows(&self, branch: usize, mirrored: bool) -> Result<Rc<Vec<Matrix>>> {
+        let key = (self.key(branch)?, mirrored);
         if let Some(maps) = self.extracted.borrow().get(&key) {
             return Ok(Rc::clone(maps));
         }
         let rows = Vec::from_iter(0..self.faces.len());
-        let images = self.images(branch, &rows)?;
+        let mut images = self.images(branch, &rows)?;
+        if mirrored {
+            images.par_iter_mut().for_each(|image| *image = image.mirror().into());
+        }
         let maps =
             Rc::new(self.extract(branch, &rows, &Vec::from_iter(images.iter().map(|image| &**image)))?);
         self.extracted.borrow_mut().insert(key, Rc::clone(&maps));
@@ -190,8 +196,21 @@ impl<'a> FaceMaps<'a> {
     ///
     /// If an extractor fails.
     pub fn maps(&self) -> Result<Vec<Map>> {
+        self.kept_maps(false)
+    }
+
+    /// The maps of the faces' mirror images. Like [`FaceMaps::maps`], they are extracted once for all matchers.
+    ///
+    /// # Errors
+    ///
+    /// If an extractor fails.
+    pub fn mirrored_maps(&self) -> Result<Vec<Map>> {
+        self.kept_maps(true)
+    }
+
+    fn kept_maps(&self, mirrored: bool) -> Result<Vec<Map>> {
         let map = |&place: &Place| {
-            let all = self.extraction.all_rows(place.branch)?;
+            let all = self.extraction.all_rows(place.branch, mirrored)?;
             self.extraction.labelled(place, all.get(place.map).map(|map| map.select_rows(&self.rows)))
         };
         self.places.iter().map(map).collect()

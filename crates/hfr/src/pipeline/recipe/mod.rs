@@ -14,12 +14,14 @@ pub(super) use parse::parse_table;
 pub use parse::parse_toml;
 
 use super::registry::Kind;
-use super::{Alignment, LoadedExtractor, Runtime, Side, Synthesis, SynthesisMethod};
+use super::{Alignment, Fusion, LoadedExtractor, Runtime, Side, Synthesis, SynthesisMethod};
 use crate::error::read_file;
 use crate::{Error, Result};
 
 const BUILT_IN: &[(&str, &str)] = &[
     ("default", include_str!("../../../recipes/default.toml")),
+    ("starter", include_str!("../../../recipes/starter.toml")),
+    ("plain", include_str!("../../../recipes/plain.toml")),
     ("viewed", include_str!("../../../recipes/viewed.toml")),
     ("classic", include_str!("../../../recipes/classic.toml")),
     ("ajl-paper", include_str!("../../../recipes/ajl-paper.toml")),
@@ -42,6 +44,9 @@ pub struct Recipe {
     pub name: String,
     /// The built-in recipe to run in its place if its weights cannot be had.
     pub fallback: Option<String>,
+    /// How its matchers are weighed.
+    #[serde(default)]
+    pub fusion: Fusion,
     /// Where detected faces are put.
     #[serde(default)]
     pub frame: Frame,

@@ -7,6 +7,7 @@ mod review;
 
 use hfr_weights::YUNET;
 
+pub use fusion::Fusion;
 pub(super) use images::TrainingImages;
 pub use review::{HeldOutRank1, Mismatch, Review};
 
@@ -91,7 +92,8 @@ impl<'a> Training<'a> {
         if hold_out {
             let share = |part: &Part| model.recipe.branches[part.maps[0].branch].weight.unwrap_or(1.0);
             let held_out = folds::HeldOut { images: &images, folds: &folds };
-            let weights = fusion::weights(&held_out, &scores, &Vec::from_iter(model.parts.iter().map(share)));
+            let weights =
+                model.recipe.fusion.weights(&held_out, &scores, model.parts.iter().map(share).collect());
             model.parts.iter_mut().zip(&weights).for_each(|(part, &weight)| part.weight = weight);
             let fused = fusion::weighted_sum(&scores, &weights);
             model.calibration = Some(held_out.calibration(&fused)?);

@@ -9,3 +9,4 @@ mod galleries;
 mod harness;
 mod refusals;
 mod searching;
+mod starting;

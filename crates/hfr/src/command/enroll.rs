@@ -3,13 +3,14 @@ use std::process::ExitCode;
 
 use crate::command::console::print;
 use crate::pipeline::{Model, Runtime, Side};
-use crate::workflows::{Enrolled, Gallery, Inputs};
+use crate::workflows::{Enrolled, Gallery, Inputs, starter_model};
 use hfr_report::printable;
 
 use super::arguments::ImageOptions;
 
 const EXAMPLES: &str = "\
 Examples:
+  hfr enroll gallery photos
   hfr enroll gallery photos --model model.hfr
   hfr enroll gallery people --subject-from folder
   hfr enroll gallery list.csv";
@@ -25,7 +26,7 @@ pub struct Enroll {
     /// Images, folders, manifests or data sets
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The model of a new gallery, which keeps its own copy
+    /// The model of a new gallery, which keeps its own copy [default: the starter model, which needs no training]
     #[arg(long)]
     model: Option<PathBuf>,
     #[command(flatten)]
@@ -62,9 +63,17 @@ impl Enroll {
 
     fn open(&self, runtime: &Runtime) -> anyhow::Result<(Inputs, Gallery)> {
         let list = |model: &Model| model.inputs(Side::Reference, &self.paths, &self.images.reading());
-        let Some(file) = &self.model else {
-            let gallery = Gallery::open(&self.gallery)?;
-            return Ok((list(gallery.model())?, gallery));
+        let file = &match &self.model {
+            Some(file) => file.clone(),
+            None if hfr_store::Gallery::exists(&self.gallery) => {
+                let gallery = Gallery::open(&self.gallery)?;
+                return Ok((list(gallery.model())?, gallery));
+            }
+            None => {
+                // A mistyped path is told at once, and not after the model is built.
+                Inputs::all(&self.paths, &self.images.reading())?;
+                starter_model(runtime)?
+            }
         };
         // The images come first, so that a mistake in them leaves no empty gallery behind.
         let model = Model::load(file)?;
@@ -74,6 +83,10 @@ impl Enroll {
         {
             skipped.iter().for_each(|file| super::name_skipped(&file.cause));
             super::status(skipped.len(), images.entries.len())?;
+        }
+        if self.model.is_none() {
+            model.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
+            print(format!("using the starter model, {}", printable(&file.to_string_lossy())))?;
         }
         drop(model);
         Ok((images, Gallery::open_or_create(runtime, &self.gallery, file)?))

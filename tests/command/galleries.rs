@@ -294,3 +294,20 @@ fn the_subjects_other_photos_choose_among_several_faces() {
             && is_on_left("later")
     );
 }
+
+#[test]
+fn of_faces_of_one_size_only_other_photos_can_choose() {
+    let Some(models) = crate::harness::detector_folder() else { return };
+    let here = Scratch::enrolled();
+    let mut canvas = GrayImage::from_pixel(460, 290, Luma([128]));
+    for (person, left) in [(26, 20), (25, 240)] {
+        imageops::replace(&mut canvas, &image::open(shared(&photo(person))).unwrap().into_luma8(), left, 20);
+    }
+    canvas.save(here.path("pair.png")).unwrap();
+    here.write("pair.csv", "path,subject\npair.png,person-0025\npair.png,newcomer\n");
+    let Run { status, out, log } = here.run(&format!("enroll gallery pair.csv --models {models}"));
+    assert!(status == Some(3) && out.contains("1 added, 0 already held, 1 skipped"), "{out}{log}");
+    let list = rows(&here.ok("gallery list gallery"));
+    let row = list.iter().find(|row| row["path"].ends_with("pair.png")).unwrap();
+    assert!(row["subject"] == "person-0025" && row["left_eye_x"].parse::<f32>().unwrap() > 240.0);
+}

@@ -22,3 +22,7 @@ pub use gallery::{
 pub use hfr_linalg::{self, Matrix};
 pub use key::Key;
 pub use pooling::pool;
+
+/// The source of [`pool`], which callers hash so that a cached result never outlives the code that made it.
+#[doc(hidden)]
+pub const POOLING_SOURCE: &str = include_str!("pooling.rs");

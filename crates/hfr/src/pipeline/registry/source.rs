@@ -34,6 +34,7 @@ pub(crate) static PIXELS: LazyLock<Key> = LazyLock::new(|| hash_parts(&hfr_data:
 pub fn source_key() -> Key {
     static SHARED: LazyLock<Key> = LazyLock::new(|| {
         hash_crates(&[&PIPELINE, &hfr_align::SOURCE, &hfr_features::SOURCE, &hfr_eval::SOURCE])
+            .and(hfr_store::POOLING_SOURCE)
     });
     *SHARED
 }

@@ -32,8 +32,7 @@ impl NonMateRate {
 
     /// The fraction rounded up to two significant figures, which is all that should be shown of it.
     pub fn rounded(self) -> f64 {
-        let scale = 10f64.powi((1.0 - self.fraction().log10().floor()).clamp(0.0, 15.0) as i32);
-        (self.fraction() * scale - 1e-9).ceil().abs() / scale
+        round_up(self.fraction())
     }
 
     /// `about` or `below`.
@@ -48,8 +47,19 @@ impl NonMateRate {
 /// Shows the rounded rate as a percentage, such as `below 1.2%`.
 impl fmt::Display for NonMateRate {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{} {}%", self.relation(), (self.rounded() * 100.0) as f32)
+        write!(formatter, "{} {}%", self.relation(), percent(self.rounded()))
     }
+}
+
+/// Rounds a fraction up to two significant figures.
+pub(crate) fn round_up(fraction: f64) -> f64 {
+    let scale = 10f64.powi((1.0 - fraction.log10().floor()).clamp(0.0, 15.0) as i32);
+    (fraction * scale - 1e-9).ceil().abs() / scale
+}
+
+/// In single precision, so that 0.07 prints as 7.
+pub(crate) fn percent(fraction: f64) -> f32 {
+    (fraction * 100.0) as f32
 }
 
 /// The upper tail of the non-mate scores of held-out subjects, in a few hundred numbers at most.
@@ -83,6 +93,9 @@ fn sound_steps<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Resul
 }
 
 impl Calibration {
+    /// With fewer scores against a gallery, nothing shows whether the rates hold for a probe.
+    pub const FEWEST_GALLERY_SCORES: usize = 4 * TAIL_SCORES;
+
     /// Fits on scores between different people, none of whom the scoring model was trained on.
     pub fn fit(non_mate_scores: &[f32], subjects: usize) -> Result<Self> {
         if let Some(&score) = non_mate_scores.iter().find(|score| !score.is_finite()) {
@@ -117,13 +130,27 @@ impl Calibration {
             Some((bar, *sorted.scores().get((rate * count as f64) as usize)?))
         };
         let tail_rate = (TAIL_SCORES as f64 / count as f64).max(0.01);
-        let (Some(middle), Some(tail), true) = (bars(0.5), bars(tail_rate), count >= 4 * TAIL_SCORES) else {
+        let (Some(middle), Some(tail), true) =
+            (bars(0.5), bars(tail_rate), count >= Self::FEWEST_GALLERY_SCORES)
+        else {
             return self.clone();
         };
         let stretch = Some((tail.1 - middle.1) / (tail.0 - middle.0)).filter(|stretch| stretch.is_finite());
         let raise =
             |&(bar, rate): &(f32, f64)| (bar.max(middle.1 + (bar - middle.0) * stretch.unwrap_or(1.0)), rate);
         Self { steps: self.steps.iter().map(raise).collect(), subjects: self.subjects }
+    }
+
+    /// The rates that hold for one probe, given its scores against a sample of the gallery.
+    ///
+    /// They are those of [`Self::raised_to`], but no finer than one in the sample's size, which is all that it
+    /// can confirm. There are none for under [`Self::FEWEST_GALLERY_SCORES`] scores.
+    pub fn for_gallery(&self, gallery_scores: &[f32]) -> Option<Self> {
+        (gallery_scores.len() >= Self::FEWEST_GALLERY_SCORES).then(|| {
+            let mut raised = self.raised_to(gallery_scores);
+            raised.steps.retain(|&(_, rate)| rate >= 1.0 / gallery_scores.len() as f64);
+            raised
+        })
     }
 
     /// How often a non-mate scores at least `score`.
@@ -162,6 +189,14 @@ mod tests {
             assert!(stated(&trained) <= 0.5);
             assert!((0.9..=2.0).contains(&stated(&trained.raised_to(&gallery))), "{rate}");
         }
+    }
+
+    #[test]
+    fn a_gallery_confirms_no_rate_finer_than_its_size() {
+        let trained = Calibration::fit(&logistic(10_000, 0.0, 1.0), 100).unwrap();
+        let finest = |size| trained.for_gallery(&logistic(size, 3.0, 1.0)).map(|raised| raised.rate(1e6));
+        let expected = [None, Some(NonMateRate::Below(0.05)), Some(NonMateRate::Below(0.01))];
+        assert_eq!([19, 20, 500].map(finest), expected);
     }
 
     #[test]

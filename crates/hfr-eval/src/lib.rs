@@ -9,6 +9,7 @@ mod quality;
 mod ranks;
 mod split;
 mod statistics;
+mod stranger_chance;
 mod table;
 mod threshold;
 mod verification;
@@ -21,6 +22,7 @@ pub use quality::{fsim, scoot, ssim};
 pub use ranks::{Miss, Ranks, Scored};
 pub use split::{MAX_REPEATS, Split, random_splits, splits_from_csv, splits_to_csv};
 pub use statistics::{Interval, Summary, mean_curve};
+pub use stranger_chance::{StrangerChance, StrangerTail};
 pub use table::{Label, ScoreTable};
 pub use verification::Verification;
 

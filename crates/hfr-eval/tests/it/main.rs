@@ -5,6 +5,7 @@ mod metrics;
 mod quality;
 mod splits;
 mod statistics;
+mod stranger_chance;
 
 use hfr_eval::{Label, ScoreTable};
 use proptest::test_runner::{Config, RngSeed};

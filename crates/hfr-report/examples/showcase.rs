@@ -4,7 +4,7 @@ use std::error::Error;
 use std::path::PathBuf;
 
 use hfr_report::hfr_data::Image;
-use hfr_report::hfr_eval::NonMateRate;
+use hfr_report::hfr_eval::{NonMateRate, StrangerChance};
 use hfr_report::{
     Axis, Candidate, CandidateLists, NotRun, Picture, PictureGrid, Plot, Report, Row, Search, Section, Series,
 };
@@ -55,11 +55,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         subject: format!("{rank:03}"),
         path: format!("photos/{rank:03}.png"),
         score: 5.0 / rank as f32,
+        stranger_chance: Some(StrangerChance::new(0.04 * (rank * rank) as f64)),
         non_mate_rate: Some(NonMateRate::About(0.02 * rank as f64)),
         image: Some(rings(3 + rank)),
+        other_images: vec![Picture::new(rings(2 + rank), format!("older/{rank:03}.png"))],
     };
     let candidates = (1..=5).map(candidate).collect();
-    let search = Search { probe: "sketch.png".into(), image: Some(rings(4)), failure: None, candidates };
-    let lists = CandidateLists { searches: vec![search], provenance: Vec::new() };
+    let search =
+        Search { probe: "sketch.png".into(), image: Some(rings(4)), candidates, ..Search::default() };
+    let lists = CandidateLists { searches: vec![search], subjects: 50, ..CandidateLists::default() };
     Ok(std::fs::write(folder.join("candidates.html"), lists.html())?)
 }

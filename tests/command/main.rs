@@ -1,5 +1,6 @@
 //! The `hfr` binary from end to end, on generated faces and with no download.
 
+mod candidate_lists;
 mod converting;
 mod durability;
 mod evaluating;

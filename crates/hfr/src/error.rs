@@ -115,6 +115,10 @@ pub enum Error {
     #[error("the gallery has no subjects; add some with `hfr enroll`")]
     EmptyGallery,
     #[error(
+        "none of the {enrolled} subjects has {conditions}; widen --where, or see their values with `hfr gallery list`"
+    )]
+    NobodyLeft { enrolled: usize, conditions: String },
+    #[error(
         "the page would have {found} pictures, and {most} is the limit; give fewer probes or a smaller --top"
     )]
     TooManyPictures { found: usize, most: usize },

@@ -117,6 +117,11 @@ fn name_skipped(cause: impl ToString) {
     tracing::warn!("skipped: {}", hfr_report::printable(&cause.to_string()));
 }
 
+/// Logs a model's or a search's warnings.
+fn warn_of(warnings: &[String]) {
+    warnings.iter().for_each(|warning| tracing::warn!("{}", hfr_report::printable(warning)));
+}
+
 /// The exit status of a command that left out `skipped` of its `files`.
 fn status(skipped: usize, files: usize) -> Result<ExitCode> {
     anyhow::ensure!(skipped < files, "no file could be used; the lines above say why");

@@ -2,19 +2,21 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::pipeline::{Runtime, Side};
-use crate::workflows::Gallery;
+use hfr_store::Condition;
 
 use super::arguments::ImageOptions;
+use crate::pipeline::{Runtime, Side};
+use crate::workflows::{Fuse, Gallery, SearchOptions};
 
 const EXAMPLES: &str = "\
 Examples:
   hfr search gallery sketch.png --html candidates.html
-  hfr search gallery sketches --top 50 --format csv > candidates.csv";
+  hfr search gallery sketches --top 50 --format csv > candidates.csv
+  hfr search gallery first.png second.png --fuse --where sex=m --where age=20..35";
 
 /// Rank a gallery's subjects for each probe
 ///
-/// The result is a list of candidates for a person to examine. Someone comes first even if the person sought is not enrolled.
+/// The result is a list of candidates for a person to examine. Someone comes first even if the person sought is not enrolled, so read the stranger chance first.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Search {
@@ -26,6 +28,17 @@ pub struct Search {
     /// How many candidates to give for each probe
     #[arg(long, value_name = "N", default_value = "10")]
     top: NonZeroUsize,
+    /// Search only those whose manifest had this value, or a number in LOW..HIGH, LOW.. or ..HIGH
+    ///
+    /// Repeat it for more columns, which must all fit, or for more values of one column, of which one must.
+    #[arg(long = "where", value_name = "COLUMN=VALUE")]
+    conditions: Vec<Condition>,
+    /// The probes show one person: give one list for them all
+    #[arg(long)]
+    fuse: bool,
+    /// Give one list for each subject of the probes, as a manifest or --subject-from folder names them
+    #[arg(long, conflicts_with = "fuse")]
+    fuse_by_subject: bool,
     /// How to print them
     #[arg(long, default_value = "table")]
     format: Format,
@@ -48,7 +61,14 @@ impl Search {
         let gallery = Gallery::open(&self.gallery)?;
         let probes = gallery.model().inputs(Side::Probe, &self.probes, &self.images.reading())?;
         self.html.iter().try_for_each(|path| hfr_store::check_output(path, b"<!DOCTYPE html>"))?;
-        let mut lists = gallery.search(runtime, &probes, self.top.get())?;
+        let options = SearchOptions {
+            top: self.top.get(),
+            conditions: self.conditions,
+            fuse: self.fuse.then_some(Fuse::All).or(self.fuse_by_subject.then_some(Fuse::BySubject)),
+            pictures: self.html.is_some(),
+        };
+        let lists = gallery.search_with(runtime, &probes, &options)?;
+        super::warn_of(&lists.warnings);
         let failures: Vec<_> = lists.searches.iter().flat_map(|search| &search.failure).collect();
         failures.iter().for_each(super::name_skipped);
         let status = super::status(failures.len(), probes.entries.len())?;
@@ -58,7 +78,6 @@ impl Search {
             Format::Json => lists.json(),
         })?;
         if let Some(path) = &self.html {
-            gallery.add_pictures(runtime, &mut lists)?;
             hfr_store::write_atomically(path, |file| file.write_all(lists.html().as_bytes()))?;
         }
         Ok(status)

@@ -1,19 +1,25 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::pipeline::{Model, Runtime};
-use crate::workflows::Verification;
+use hfr_eval::Calibration;
 
 use super::arguments::ImageOptions;
+use crate::pipeline::{Model, Runtime};
+use crate::workflows::{Gallery, Verification};
+
+const EXAMPLES: &str = "\
+Examples:
+  hfr verify model.hfr sketch.png photo.jpg
+  hfr verify gallery/model.hfr sketch.png photo.jpg --cohort gallery";
 
 const MEANING: &str = "\
-The non-mate rate is how often a comparison of two different people scores at least as high,
-on images like the training ones. With another artist or camera it can be far higher.
+The non-mate rate is how often one stranger scores as high for this probe.
+It holds if the cohort's images are of the same kind as this reference.
 It is not the chance that these two are different people.";
 
 /// Score one probe against one reference
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  hfr verify model.hfr sketch.png photo.jpg")]
+#[command(after_help = EXAMPLES)]
 pub struct Verify {
     /// The model file
     model: PathBuf,
@@ -21,19 +27,45 @@ pub struct Verify {
     probe: PathBuf,
     /// An image of its gallery modality, such as a photo
     reference: PathBuf,
+    /// A gallery of this model, with 20 or more people in images like the reference. It gives the score a non-mate rate
+    #[arg(long, value_name = "GALLERY")]
+    cohort: Option<PathBuf>,
     #[command(flatten)]
     images: ImageOptions,
 }
 
 impl Verify {
     pub fn run(self, runtime: &Runtime) -> anyhow::Result<ExitCode> {
-        let Verification { score, non_mate_rate } = Model::load(&self.model)?.verify(
-            runtime,
-            &self.probe,
-            &self.reference,
-            &self.images.reading(),
-        )?;
-        let rate = non_mate_rate.map_or("unknown".into(), |rate| rate.to_string());
-        super::done(format!("score: {score:.3}\nnon-mate rate: {rate}\n\n{MEANING}"))
+        let (model, checksum) = Model::load_with_checksum(&self.model)?;
+        let reading = self.images.reading();
+        let Verification { score, non_mate_rate } = match &self.cohort {
+            None => model.verify(runtime, &self.probe, &self.reference, &reading)?,
+            Some(folder) => {
+                let cohort = Gallery::open(folder)?;
+                anyhow::ensure!(
+                    *cohort.store().model_checksum() == checksum,
+                    "{} was enrolled with another model than {}; give {}, or a cohort of this model",
+                    folder.display(),
+                    self.model.display(),
+                    cohort.store().model_file().display()
+                );
+                cohort.verify(runtime, &self.probe, &self.reference, &reading)?
+            }
+        };
+        super::warn_of(model.warnings());
+        let (rate, meaning) = match (non_mate_rate, model.calibration()) {
+            (Some(rate), _) => (rate.to_string(), MEANING.into()),
+            (None, None) => ("unknown".into(), "This model has no non-mate rates.".into()),
+            (None, Some(_)) => ("unknown".into(), no_cohort()),
+        };
+        super::done(format!("score: {score:.3}\nnon-mate rate: {rate}\n\n{meaning}"))
     }
+}
+
+fn no_cohort() -> String {
+    format!(
+        "A score alone says little, since strangers score higher with some artists and cameras.\n\
+         For a rate, give --cohort GALLERY, with {} or more people in images like this reference.",
+        Calibration::FEWEST_GALLERY_SCORES
+    )
 }

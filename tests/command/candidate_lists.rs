@@ -111,11 +111,16 @@ fn the_page_shows_the_faces_that_were_scored_and_the_best_image_first() {
         let line = left.width() * left.channels();
         let lines = left.pixels().chunks(line).zip(right.pixels().chunks(line));
         let pixels = lines.flat_map(|(left, right)| [left, right].concat()).collect();
-        Image::new(400, 250, left.channels(), pixels).save(here.path(&format!("two-{modality}.png"))).unwrap();
+        Image::new(400, 250, left.channels(), pixels)
+            .save(here.path(&format!("two-{modality}.png")))
+            .unwrap();
     }
     let page = |name: &str, photo: &str, sketch: &str, eyes: &str| {
         let other = face("photos", 31);
-        here.write("photos.csv", format!("path,subject,{EYES}\n{other},ann,63,112,137,112\n{photo},ann,{eyes}\n"));
+        here.write(
+            "photos.csv",
+            format!("path,subject,{EYES}\n{other},ann,63,112,137,112\n{photo},ann,{eyes}\n"),
+        );
         here.write("probe.csv", format!("path,subject,{EYES}\n{sketch},x,{eyes}\n"));
         here.ok(&format!("enroll {name} photos.csv --model @model.hfr"));
         assert!(search(&here, &format!("{name} probe.csv --html page.html"))[0]["path"].ends_with(photo));

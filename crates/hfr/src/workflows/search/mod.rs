@@ -74,7 +74,8 @@ impl Gallery {
 
         let cohort = self.store().sample_where(COHORT, conditions)?;
         let (depth, mut pictures) = (top.max(StrangerTail::SCORES_NEEDED).min(subjects), Pictures::default());
-        let mut pending = Vec::from_iter(searches.iter_mut().filter(|search| search.failure.is_none()).zip(0..));
+        let mut pending =
+            Vec::from_iter(searches.iter_mut().filter(|search| search.failure.is_none()).zip(0..));
         for batch in pending.chunks_mut((HITS_AT_ONCE / depth).max(1)) {
             let queries = templates.select_rows(&Vec::from_iter(batch.iter().map(|(_, row)| *row)));
             let found = self.store().search_where(&queries, depth, conditions)?;
@@ -99,7 +100,10 @@ impl Gallery {
 
         let mut warnings = self.model().warnings().to_vec();
         if lacking > 0 {
-            warnings.push(format!("subjects left out for lack of a value to test {}: {lacking}", listed(conditions)));
+            warnings.push(format!(
+                "subjects left out for lack of a value to test {}: {lacking}",
+                listed(conditions)
+            ));
         }
         Ok(CandidateLists { searches, subjects, warnings, provenance: self.provenance(subjects, conditions) })
     }
@@ -110,7 +114,9 @@ impl Gallery {
             return Err(Error::EmptyGallery);
         }
         match self.store().count_where(conditions)? {
-            Selected { subjects: 0, .. } => Err(Error::NobodyLeft { enrolled, conditions: listed(conditions) }),
+            Selected { subjects: 0, .. } => {
+                Err(Error::NobodyLeft { enrolled, conditions: listed(conditions) })
+            }
             selected => Ok(selected),
         }
     }
@@ -125,10 +131,14 @@ impl Gallery {
         let (recipe, trained) = (&self.model().recipe().name, self.model().training_subjects());
         let checksum = Key::from(*self.store().model_checksum());
         let folder = self.store().model_file().with_file_name("");
-        let narrowed = if conditions.is_empty() { String::new() } else { format!(" with {}", listed(conditions)) };
+        let narrowed =
+            if conditions.is_empty() { String::new() } else { format!(" with {}", listed(conditions)) };
         vec![
             ("Gallery".into(), format!("{}, {subjects} subjects{narrowed}", folder.display())),
-            ("Model".into(), format!("recipe {recipe}, {trained} training subjects, checksum {checksum:.12}")),
+            (
+                "Model".into(),
+                format!("recipe {recipe}, {trained} training subjects, checksum {checksum:.12}"),
+            ),
             ("hfr".into(), env!("CARGO_PKG_VERSION").into()),
         ]
     }
@@ -146,7 +156,9 @@ fn candidate(Hit { mut subject, score }: Hit, pictures: &Pictures) -> Candidate 
         score,
         image: pictures.get(&best).cloned(),
         path: best.path,
-        other_images: others.map(|image| Picture { image: pictures.thumbnail(&image), caption: image.path }).collect(),
+        other_images: others
+            .map(|image| Picture { image: pictures.thumbnail(&image), caption: image.path })
+            .collect(),
         ..Candidate::default()
     }
 }

@@ -49,7 +49,8 @@ impl Queries {
         groups: &[Vec<usize>],
         with_pictures: bool,
     ) -> Result<Self> {
-        let (mut scored, mut rows) = (Matrix::zeros(0, 0), HashMap::<usize, (usize, Option<FaceLocation>)>::new());
+        let (mut scored, mut rows) =
+            (Matrix::zeros(0, 0), HashMap::<usize, (usize, Option<FaceLocation>)>::new());
         let aligner = model.aligner(runtime, probes.placement);
         let skipped = probes.for_each_batch(aligner, "making templates", |places, faces| {
             let templates = model.embed(runtime, Side::Probe, &faces)?;
@@ -79,7 +80,8 @@ impl Queries {
 
         let mut queries = Self { searches: Vec::new(), templates: Matrix::zeros(0, 0) };
         for group in groups {
-            let (good, bad): (Vec<usize>, Vec<usize>) = group.iter().partition(|place| rows.contains_key(place));
+            let (good, bad): (Vec<usize>, Vec<usize>) =
+                group.iter().partition(|place| rows.contains_key(place));
             if let [first, others @ ..] = &good[..] {
                 let own = Vec::from_iter(good.iter().map(|place| rows[place].0));
                 queries.templates.push_row(&column_means(&scored.select_rows(&own)));

@@ -27,8 +27,11 @@ fn pictures(page: &str) -> Vec<&str> {
 
 #[test]
 fn mates_stand_out_and_strangers_seldom_do() {
-    let here = Scratch::enrolled();
-    here.ok("generate others --subjects 60 --seed 7");
+    let here = Scratch::new();
+    here.write("sift.toml", "[[branch]]\nfeatures.sift = {}\nmatcher.regional = {}");
+    here.ok("train @faces --recipe sift.toml --output sift.hfr");
+    here.ok("enroll gallery @faces/test/photos --model sift.hfr");
+    here.ok("generate others --subjects 40 --seed 7");
     let standing_out = |probes: &str| {
         let first = search(&here, &format!("gallery {probes} --top 1"));
         let low = first.iter().filter(|row| row["stranger_chance"].parse::<f64>().unwrap() <= 0.1).count();
@@ -37,7 +40,7 @@ fn mates_stand_out_and_strangers_seldom_do() {
         low as f64 / first.len() as f64
     };
     let (mates, strangers) = (standing_out(SKETCHES), standing_out("others"));
-    assert!(strangers <= 0.2 && mates >= strangers + 0.25, "{mates} {strangers}");
+    assert!(strangers <= 0.2 && mates >= 0.8, "{mates} {strangers}");
     let [short, long] = [1, 99].map(|top| search(&here, &format!("gallery {PROBE} --top {top}")));
     assert_eq!(short[0], long[0]);
 }
@@ -53,7 +56,7 @@ fn a_rate_or_chance_is_given_only_with_enough_strangers_to_go_by() {
     assert!(here.ok(&format!("{verify} --cohort gallery")).contains(&rate));
     assert!(!here.ok(&verify).contains('%'));
 
-    here.ok("gallery remove gallery person-0040");
+    here.ok("gallery remove gallery person-0039");
     assert!(!here.ok(&format!("{verify} --cohort gallery")).contains('%'));
     let first = &search(&here, &format!("gallery {PROBE}"))[0];
     assert!(first["non_mate_rate"].is_empty() && !first["stranger_chance"].is_empty());
@@ -88,11 +91,11 @@ fn fused_probes_get_one_list_of_their_mean_scores() {
 fn a_narrowed_search_is_that_of_a_gallery_of_those_people_alone() {
     let here = Scratch::new();
     let manifest = |people: std::ops::RangeInclusive<usize>| {
-        let age = |person| if person == 40 { String::new() } else { format!("{person}") };
+        let age = |person| if person == 39 { String::new() } else { format!("{person}") };
         let line = |person| format!("{},{person},{}\n", face("photos", person), age(person));
         format!("path,subject,Age\n{}", String::from_iter(people.map(line)))
     };
-    for (name, people) in [("all", 21..=40), ("some", 23..=34)] {
+    for (name, people) in [("all", 20..=39), ("some", 23..=34)] {
         here.write("list.csv", manifest(people));
         here.ok(&format!("enroll {name} list.csv --model @model.hfr --aligned"));
     }

@@ -52,7 +52,7 @@ pub struct CandidateLists {
     pub subjects: usize,
     /// What a reader should know about every list, such as a network that the model lacks.
     pub warnings: Vec<String>,
-    /// What produced them, by name, for the web page: gallery, model, weights.
+    /// What produced them, by name, for the table and the web page: gallery, model, weights.
     pub provenance: Vec<(String, String)>,
 }
 

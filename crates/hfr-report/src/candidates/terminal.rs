@@ -5,11 +5,13 @@ use crate::table::{Column, Kind, Table};
 use crate::{Candidate, CandidateLists, Search, printable};
 
 impl CandidateLists {
-    /// For each search, whether anybody stands out and a table of candidates; then how to read them.
+    /// For each search, whether anybody stands out and a table of candidates; then their source and meaning.
     pub fn table(&self) -> String {
         let tables: String =
             self.searches.iter().map(|search| search.terminal(self.subjects) + "\n").collect();
-        format!("{tables}{}\n", [CAUTION, CHANCE_MEANING, RATE_MEANING].join("\n").replace(". ", ".\n"))
+        let line = |(name, text): &(String, String)| printable(&format!("{name}: {text}")) + "\n";
+        let provenance: String = self.provenance.iter().map(line).collect();
+        format!("{tables}{provenance}\n{}\n", [CAUTION, CHANCE_MEANING, RATE_MEANING].join("\n").replace(". ", ".\n"))
     }
 }
 

@@ -68,10 +68,10 @@ fn candidate(rank: usize, candidate: &Candidate) -> Markup {
                 div { (printable(&candidate.path)) }
             }
             @if !shown.is_empty() {
-                (thumbnails(shown))
-                div.detail {
-                    "other images" @if !hidden.is_empty() { ": " (shown.len()) " of " (others.len()) }
+                div.others {
+                    "other images" @if !hidden.is_empty() { " (" (shown.len()) " of " (others.len()) ")" }
                 }
+                (thumbnails(shown))
             }
         }
     }

@@ -11,7 +11,10 @@ impl CandidateLists {
             self.searches.iter().map(|search| search.terminal(self.subjects) + "\n").collect();
         let line = |(name, text): &(String, String)| printable(&format!("{name}: {text}")) + "\n";
         let provenance: String = self.provenance.iter().map(line).collect();
-        format!("{tables}{provenance}\n{}\n", [CAUTION, CHANCE_MEANING, RATE_MEANING].join("\n").replace(". ", ".\n"))
+        format!(
+            "{tables}{provenance}\n{}\n",
+            [CAUTION, CHANCE_MEANING, RATE_MEANING].join("\n").replace(". ", ".\n")
+        )
     }
 }
 

@@ -8,6 +8,7 @@ use hfr_data::Image;
 use hfr_store::{EnrolledImage, Key};
 use rayon::prelude::*;
 
+use crate::workflows::StoredFace;
 use crate::{Error, Result};
 
 /// The longer side of a picture of a whole image.
@@ -47,10 +48,6 @@ fn identity(image: &EnrolledImage) -> Identity {
     (image.path.clone(), image.digest, image.details.location.clone())
 }
 
-fn location_of(image: &EnrolledImage) -> Option<FaceLocation> {
-    serde_json::from_str(image.details.location.as_ref()?).ok()
-}
-
 impl Pictures {
     /// A gallery keeps no pixels, so an image whose file has gone or changed gets no picture.
     pub fn read<'a>(&mut self, images: impl Iterator<Item = &'a EnrolledImage>) {
@@ -62,7 +59,8 @@ impl Pictures {
             if !is_unchanged {
                 tracing::warn!("no picture: {path:?} has gone or changed since it was enrolled");
             }
-            (identity, is_unchanged.then(|| picture(path, location_of(image))).flatten())
+            let location = StoredFace::of(image).and_then(StoredFace::location);
+            (identity, is_unchanged.then(|| picture(path, location)).flatten())
         }));
     }
 

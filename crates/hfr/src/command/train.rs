@@ -57,7 +57,7 @@ impl Train {
 /// What to check in the training set, and last the held-out rank-1.
 fn report(model: &Model) -> std::io::Result<()> {
     let warn = |line: &str| tracing::warn!("{}", printable(line));
-    model.warnings().iter().for_each(|warning| warn(warning));
+    super::warn_of(model.warnings());
     let Some((review, rank1)) = model.review().zip(model.held_out_rank1()) else { return Ok(()) };
     let mismatches = review.mismatches.iter().map(|Mismatch { probe, subject, looks_like }| {
         let rival = looks_like.as_ref().map_or(String::new(), |other| format!(", and looks like {other}"));

@@ -64,7 +64,8 @@ impl Lbp {
         let mut counts = vec![0.0; self.cells * self.cells * PATTERNS];
         for (y, x) in (1..side - 1).flat_map(|y| (1..side - 1).map(move |x| (y, x))) {
             let at = y * side + x;
-            let brighter = [at - side, at + 1, at + side, at - 1].map(|other| usize::from(pixels[other] > pixels[at]));
+            let brighter =
+                [at - side, at + 1, at + side, at - 1].map(|other| usize::from(pixels[other] > pixels[at]));
             let pattern = brighter.iter().fold(0, |pattern, bit| 2 * pattern + bit);
             counts[(y / CELL * self.cells + x / CELL) * PATTERNS + pattern] += 1.0;
         }

@@ -33,16 +33,21 @@ impl Matcher for Steady {
     fn fit(&self, training: &TrainingData) -> Result<Fitted> {
         let (probes, references, _subjects) = training.samples()?.paired();
         let (pairs, features) = (0..probes.rows(), 0..probes.cols());
-        let mean_of = |value: &dyn Fn(usize) -> f32| pairs.clone().map(value).sum::<f32>() / pairs.len() as f32;
-        let means = [&probes, &references]
-            .map(|side| Vec::from_iter(features.clone().map(|feature| mean_of(&|pair| side[(pair, feature)]))));
+        let mean_of =
+            |value: &dyn Fn(usize) -> f32| pairs.clone().map(value).sum::<f32>() / pairs.len() as f32;
+        let means = [&probes, &references].map(|side| {
+            Vec::from_iter(features.clone().map(|feature| mean_of(&|pair| side[(pair, feature)])))
+        });
         let variances = Vec::from_iter(features.map(|feature| {
             let gap = means[0][feature] - means[1][feature];
             mean_of(&|pair| (probes[(pair, feature)] - references[(pair, feature)] - gap).powi(2))
         }));
         // The floor keeps a feature that hardly varies from deciding the score.
         let floor = variances.iter().sum::<f32>() / variances.len() as f32 + f32::EPSILON;
-        Ok(Fitted { means, scales: variances.iter().map(|variance| (variance + floor).sqrt().recip()).collect() })
+        Ok(Fitted {
+            means,
+            scales: variances.iter().map(|variance| (variance + floor).sqrt().recip()).collect(),
+        })
     }
 
     /// A score is the inner product of a probe's row and a reference's.
@@ -51,7 +56,8 @@ impl Matcher for Steady {
         if [mean.len(), fitted.scales.len()] != [features.cols(); 2] {
             return Err(Error::other("the model was fitted to features of another length; train it again"));
         }
-        let scaled = |face, feature: usize| (features[(face, feature)] - mean[feature]) * fitted.scales[feature];
+        let scaled =
+            |face, feature: usize| (features[(face, feature)] - mean[feature]) * fitted.scales[feature];
         let mut templates = Matrix::from_fn(features.rows(), features.cols(), scaled);
         normalize_rows(&mut templates);
         Ok(templates)

@@ -48,14 +48,21 @@ fn the_command_enrolls_searches_and_evaluates() {
     hfr("generate faces --subjects 60");
     hfr("train faces/train --recipe recipe.toml --output model.hfr");
     hfr("enroll gallery faces/test/photos --model model.hfr");
-    assert!(hfr("search gallery faces/test/sketches/person-0042.png --top 3 --format csv").contains(",person-0042,"));
+    assert!(
+        hfr("search gallery faces/test/sketches/person-0042.png --top 3 --format csv")
+            .contains(",person-0042,")
+    );
     assert!(hfr("evaluate faces --recipe recipe.toml").contains("lbp + hog"));
 }
 
 #[test]
 fn an_experiment_compares_it_with_a_built_in_matcher() {
     let scratch = tempfile::tempdir().unwrap();
-    run(env!("CARGO_BIN_EXE_my-xtask"), scratch.path(), "reproduce experiment.toml --out results --cache cache");
+    run(
+        env!("CARGO_BIN_EXE_my-xtask"),
+        scratch.path(),
+        "reproduce experiment.toml --out results --cache cache",
+    );
     let results = std::fs::read_to_string(scratch.path().join("results/results.csv")).unwrap();
     let rank1 = |method: &str| -> f64 {
         let row = results.lines().find(|row| row.contains(&format!(",{method},rank1,"))).unwrap();

@@ -10,3 +10,4 @@ mod galleries;
 mod harness;
 mod refusals;
 mod searching;
+mod starting;

@@ -129,16 +129,14 @@ impl Gallery {
 
     fn provenance(&self, subjects: usize, conditions: &[Condition]) -> Vec<(String, String)> {
         let (recipe, trained) = (&self.model().recipe().name, self.model().training_subjects());
+        let kind = if self.model().is_starter() { "generated" } else { "training" };
         let checksum = Key::from(*self.store().model_checksum());
         let folder = self.store().model_file().with_file_name("");
         let narrowed =
             if conditions.is_empty() { String::new() } else { format!(" with {}", listed(conditions)) };
         vec![
             ("Gallery".into(), format!("{}, {subjects} subjects{narrowed}", folder.display())),
-            (
-                "Model".into(),
-                format!("recipe {recipe}, {trained} training subjects, checksum {checksum:.12}"),
-            ),
+            ("Model".into(), format!("recipe {recipe}, {trained} {kind} subjects, checksum {checksum:.12}")),
             ("hfr".into(), env!("CARGO_PKG_VERSION").into()),
         ]
     }

@@ -8,6 +8,8 @@ use crate::pipeline::registry::Kind;
 #[allow(missing_docs, reason = "each message says what its fields are")]
 pub enum Error {
     #[error(transparent)]
+    Adapt(#[from] hfr_adapt::Error),
+    #[error(transparent)]
     Ajl(#[from] hfr_ajl::Error),
     #[error(transparent)]
     Align(#[from] hfr_align::Error),
@@ -96,6 +98,8 @@ pub enum Error {
     NeedsPixels,
     #[error("{path}: {cause}")]
     Imported { path: PathBuf, cause: String },
+    #[error("{path}: {cause}")]
+    OtherPhoto { path: PathBuf, cause: String },
     #[error(transparent)]
     Report(#[from] hfr_report::Error),
     #[error("no image was given; name image files, folders of them or a manifest")]
@@ -114,6 +118,10 @@ pub enum Error {
     GalleryModel { path: PathBuf },
     #[error("the gallery has no subjects; add some with `hfr enroll`")]
     EmptyGallery,
+    #[error(
+        "none of the {enrolled} subjects has {conditions}; widen --where, or see their values with `hfr gallery list`"
+    )]
+    NobodyLeft { enrolled: usize, conditions: String },
     #[error(
         "{path} is listed twice for {subject:?}, with different eyes, and only the first row was used; keep the right one"
     )]
@@ -173,6 +181,10 @@ pub enum Error {
         "{path} was not written by `{command}` from {input}, and was left as it is; choose another --out"
     )]
     ForeignImage { path: PathBuf, command: &'static str, input: PathBuf },
+    #[error(
+        "the starter model cannot be kept in {folder}: {cause}; make that folder writable, or give a model with --model"
+    )]
+    StarterFolder { folder: PathBuf, cause: std::io::Error },
     #[error("there is no method to evaluate; give a recipe, features or scores")]
     NothingToEvaluate,
     #[error("{0}; or do without the detector, by --aligned or eye positions in a manifest")]

@@ -304,8 +304,9 @@ fn of_faces_of_one_size_only_other_photos_can_choose() {
         imageops::replace(&mut canvas, &image::open(shared(&photo(person))).unwrap().into_luma8(), left, 20);
     }
     canvas.save(here.path("pair.png")).unwrap();
-    here.write("pair.csv", "path,subject\npair.png,person-0025\npair.png,newcomer\n");
-    let Run { status, out, log } = here.run(&format!("enroll gallery pair.csv --models {models}"));
+    here.write("pair.csv", "path,subject\npair.png,person-0025\n");
+    here.write("new.csv", "path,subject\npair.png,newcomer\n");
+    let Run { status, out, log } = here.run(&format!("enroll gallery pair.csv new.csv --models {models}"));
     assert!(status == Some(3) && out.contains("1 added, 0 already held, 1 skipped"), "{out}{log}");
     let list = rows(&here.ok("gallery list gallery"));
     let row = list.iter().find(|row| row["path"].ends_with("pair.png")).unwrap();

@@ -7,4 +7,5 @@ mod files;
 mod formats;
 mod harness;
 mod refusals;
+mod scans;
 mod searching;

@@ -40,10 +40,15 @@ pub enum Error {
     #[error("{path}: {cause}")]
     Unaligned { path: PathBuf, cause: hfr_align::Error },
     #[error(
-        "{path} is {}x{}, and this frame is {}x{}; give images aligned alike, or train without --aligned",
+        "{path} is {}x{}, and this frame is {}x{}; give images aligned alike, or leave out --aligned",
         found.0, found.1, expected.0, expected.1
     )]
     WrongSize { path: PathBuf, found: (usize, usize), expected: (usize, usize) },
+    #[error(
+        "the model was trained on aligned {}x{} images and does not know where their eyes are; pass --aligned if \
+         these images are aligned in the same way, or train it again without --aligned", .size.0, .size.1
+    )]
+    OnlyAligned { size: (usize, usize) },
     #[error("{origin}: {cause}")]
     Recipe { origin: String, cause: String },
     #[error(

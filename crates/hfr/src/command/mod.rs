@@ -6,6 +6,7 @@ pub mod console;
 mod doctor;
 mod enroll;
 mod evaluate;
+mod faces;
 mod features;
 mod gallery;
 mod generate;
@@ -45,6 +46,7 @@ struct Arguments {
 enum Command {
     Generate(generate::Generate),
     Align(align::Align),
+    Faces(faces::Faces),
     Train(train::Train),
     Enroll(enroll::Enroll),
     Search(search::Search),
@@ -86,6 +88,7 @@ fn run(command: Command, mut runtime: Runtime) -> Result<ExitCode> {
     match command {
         Command::Generate(command) => command.run(),
         Command::Align(command) => command.run(&runtime),
+        Command::Faces(command) => command.run(&runtime),
         Command::Train(command) => command.run(&runtime),
         Command::Enroll(command) => command.run(&runtime),
         Command::Search(command) => command.run(&runtime),

@@ -40,6 +40,7 @@ pub fn align(runtime: &Runtime, images: &Inputs, frame: Frame, out: &Path) -> Re
         for (&place, face) in places.iter().zip(faces) {
             let mut entry =
                 Entry { path: paths[place].clone(), eyes: Some(frame.eyes), ..(*face.entry).clone() };
+            entry.inverted = entry.inverted.map(|_| false);
             entry.attributes.insert(SOURCE_COLUMN.into(), face.entry.path.to_string_lossy().into_owned());
             written.push(entry);
         }

@@ -16,7 +16,7 @@ pub(super) struct Manifests {
 }
 
 impl Manifests {
-    /// Gives a loose image the eyes and modality that the nearest manifest has for it.
+    /// Gives a loose image the eyes, inversion and modality that the nearest manifest has for it.
     pub(super) fn annotate(&mut self, entry: &mut Entry) {
         let (Some(folder), Some(name)) = (entry.path.parent(), entry.path.file_name()) else { return };
         if entry.eyes.is_some() || !entry.modality.is_empty() {
@@ -32,10 +32,17 @@ impl Manifests {
                 // One that cannot be read may belong to another program.
                 let manifest = hfr_data::manifest_in(folder).unwrap_or_default();
                 let entries = hfr_data::list(manifest.as_slice(), None).unwrap_or_default();
-                entries.into_iter().map(|entry| (entry.path.clone(), entry)).collect()
+                let mut by_file = HashMap::<_, Entry>::new();
+                for entry in entries {
+                    // A file with a row for each of several faces does not say which one is meant.
+                    let forget = |first: &mut Entry| (first.eyes, first.inverted) = (None, None);
+                    by_file.entry(entry.path.clone()).and_modify(forget).or_insert(entry);
+                }
+                by_file
             });
             if let Some(known) = listed.get(&file) {
-                (entry.eyes, entry.modality) = (known.eyes, known.modality.clone());
+                (entry.eyes, entry.inverted) = (known.eyes, known.inverted);
+                entry.modality.clone_from(&known.modality);
                 return;
             }
         }

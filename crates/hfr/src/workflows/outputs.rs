@@ -53,7 +53,8 @@ impl Output {
 
     /// A PNG under `out` for each entry, in the folders that tell the inputs apart.
     ///
-    /// Files that differ only in their extension or case keep the extension, and are numbered if that is not enough.
+    /// Files that differ only in their extension or case keep the extension, and are numbered if that is not enough,
+    /// as are the faces of one file.
     pub(super) fn paths(self, entries: &[Entry], out: &Path, protected: &Protected) -> Result<Vec<PathBuf>> {
         let real = |entry: &Entry| {
             let folder = Path::new(".").join(entry.path.parent()?).canonicalize().ok()?;
@@ -84,7 +85,8 @@ impl Output {
                 if owners[&folded(&plain)].len() == 1 { plain } else { file.with_added_extension("png") };
             let numbered = (2..).map(|number| file.with_added_extension(format!("{number}.png")));
             let mut names = std::iter::once(first).chain(numbered);
-            let name = names.find(|name| *taken.entry(folded(name)).or_insert_with(|| file.clone()) == file);
+            let face = (file.clone(), entry.eyes);
+            let name = names.find(|name| *taken.entry(folded(name)).or_insert_with(|| face.clone()) == face);
             let path = out.join(name.expect("the numbers do not end"));
             protected.check(&path)?;
             // A missing input is skipped later, and writes nothing.

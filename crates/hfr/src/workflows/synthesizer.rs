@@ -66,10 +66,8 @@ impl Synthesizer {
             faces = faces.select(&rest);
         }
         let mut alignment = faces.alignment;
-        if let (Alignment::AsGiven { eyes, .. }, Some(_)) =
-            (&mut alignment, runtime.weights.find(&hfr_weights::YUNET))
-        {
-            *eyes = faces.frame(runtime).ok().map(|frame| frame.eyes);
+        if let Alignment::AsGiven { eyes, .. } = &mut alignment {
+            *eyes = faces.frame_at_hand(runtime).map(|frame| frame.eyes);
         }
         let saved = SavedSynthesizer {
             name: synthesis.describe(runtime)?,

@@ -1,7 +1,7 @@
 //! Putting each face where a model expects it.
 
 use hfr_align::{Detector, FaceLocation, Frame, Located};
-use hfr_data::{Entry, Eyes, Image};
+use hfr_data::{Entry, Eyes, Image, Point};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -73,12 +73,6 @@ pub struct Aligner<'a> {
     pub crops: &'a [Frame],
 }
 
-/// An image, aligned unless it takes the detector to do so.
-enum Step {
-    Aligned(Face),
-    Detect(Image, Frame),
-}
-
 impl<'a> Aligner<'a> {
     /// An aligner that cuts no other crop ahead of time.
     pub fn new(runtime: &'a Runtime, alignment: Alignment, placement: Placement) -> Self {
@@ -87,18 +81,21 @@ impl<'a> Aligner<'a> {
 
     /// Aligns files in parallel. The outer error stops everything, and an inner one concerns one file.
     pub fn align_all(&self, entries: &[Entry]) -> Result<Vec<Result<Face>>> {
-        let Self { alignment, placement, crops, .. } = *self;
+        if !entries.is_empty() && self.placement != Placement::Aligned && self.alignment.frame().is_none() {
+            return Err(Error::OnlyAligned { size: self.alignment.size() });
+        }
         let mut faces = Vec::with_capacity(entries.len());
-        // Few at a time, since raw scans are large. The detector is loaded only if a file needs it.
         for batch in entries.chunks(8 * rayon::current_num_threads()) {
-            let steps: Vec<_> =
-                batch.par_iter().map(|entry| open(entry, alignment, placement, crops)).collect();
-            let needs_detector = steps.iter().any(|step| matches!(step, Ok(Step::Detect(..))));
-            let detector = needs_detector.then(|| self.runtime.detector()).transpose();
-            let detector = detector.map_err(|cause| Error::NoDetector(cause.into()))?;
-            faces.par_extend(
-                steps.into_par_iter().zip(batch).map(|(step, entry)| finish(step?, entry, detector, crops)),
-            );
+            // The detector is loaded, and perhaps downloaded, only once a file needs it.
+            let cutter = self.cutter();
+            let mut aligned: Vec<_> = batch.par_iter().map(|entry| cutter.face(entry).transpose()).collect();
+            if aligned.iter().any(Option::is_none) {
+                self.runtime.detector().map_err(|cause| Error::NoDetector(cause.into()))?;
+                let cutter = self.cutter();
+                let waiting = aligned.par_iter_mut().zip(batch).filter(|(face, _)| face.is_none());
+                waiting.for_each(|(face, entry)| *face = cutter.face(entry).transpose());
+            }
+            faces.extend(aligned.into_iter().map(|face| face.expect("the detector is loaded")));
             progress("reading faces", faces.len(), entries.len());
         }
         Ok(faces)
@@ -112,16 +109,13 @@ impl<'a> Aligner<'a> {
         size: usize,
         mut visit: impl FnMut(usize, Vec<Result<Face>>) -> Result<()>,
     ) -> Result<()> {
-        let (Self { alignment, placement, crops, .. }, mut ahead) = (*self, Vec::new());
+        let mut ahead = Vec::new();
         for (index, batch) in entries.chunks(size).enumerate() {
             let mut faces: Vec<_> = ahead.drain(..).map_while(std::convert::identity).collect();
             faces.extend(self.align_all(&batch[faces.len()..])?);
             // Only this thread can load the detector, so files that need it first are left for their turn.
-            let detector = self.runtime.loaded_detector();
-            let align = |entry| match open(entry, alignment, placement, crops) {
-                Ok(Step::Detect(..)) if detector.is_none() => None,
-                step => Some(step.and_then(|step| finish(step, entry, detector, crops))),
-            };
+            let cutter = self.cutter();
+            let align = |entry| cutter.face(entry).transpose();
             let next = entries.chunks(size).nth(index + 1).unwrap_or_default();
             rayon::in_place_scope(|scope| {
                 scope.spawn(|_| ahead.par_extend(next.par_iter().map(align)));
@@ -148,38 +142,63 @@ impl<'a> Aligner<'a> {
         }
         Ok(faces)
     }
+
+    fn cutter(&self) -> Cutter<'a> {
+        let Self { runtime, alignment, placement, crops } = *self;
+        Cutter { detector: runtime.loaded_detector(), alignment, placement, crops }
+    }
 }
 
-fn open(entry: &Entry, alignment: Alignment, placement: Placement, crops: &[Frame]) -> Result<Step> {
-    let image = Image::open(&entry.path)?;
-    let (found, expected) = ((image.width(), image.height()), alignment.size());
-    let wrong_size = || Error::WrongSize { path: entry.path.clone(), found, expected };
-    if placement == Placement::Aligned {
-        let same_shape = (found.0 * expected.1).abs_diff(found.1 * expected.0) <= found.0.max(found.1);
-        return if same_shape {
-            Ok(Step::Aligned(Face::new(entry.clone(), image.resize(expected.0, expected.1))))
-        } else {
-            Err(wrong_size())
+/// The part of an aligner that threads can share. Each holds one raw scan at a time.
+struct Cutter<'a> {
+    detector: Option<&'a Detector>,
+    alignment: Alignment,
+    placement: Placement,
+    crops: &'a [Frame],
+}
+
+impl Cutter<'_> {
+    /// A file's face, or `None` if that takes the detector and it is not loaded.
+    fn face(&self, entry: &Entry) -> Result<Option<Face>> {
+        let image = Image::open(&entry.path)?;
+        let given = match (entry.eyes, self.placement) {
+            (_, Placement::Aligned) => return self.as_given(entry, &image).map(Some),
+            (None, Placement::Within(own)) if (image.width(), image.height()) == (own.width, own.height) => {
+                Some(own.eyes)
+            }
+            (eyes, _) => eyes,
         };
+        let located = match (given, self.detector) {
+            (Some(eyes), _) => Located { face: FaceLocation::given(&image, eyes, entry.inverted), others: 0 },
+            (None, Some(detector)) => detector
+                .locate(&image)
+                .map_err(|cause| Error::Unaligned { path: entry.path.clone(), cause })?,
+            (None, None) => return Ok(None),
+        };
+        let frame = self.alignment.frame().ok_or(Error::OnlyAligned { size: self.alignment.size() })?;
+        Face::cut(entry, &image, located, frame, self.crops).map(Some)
     }
-    if matches!(alignment, Alignment::AsGiven { .. }) && found == expected {
-        return Ok(Step::Aligned(Face::new(entry.clone(), image)));
-    }
-    let frame = alignment.frame().ok_or_else(wrong_size)?;
-    let face = match (entry.eyes, placement) {
-        (Some(eyes), _) => FaceLocation::given(&image, eyes, entry.inverted),
-        (None, Placement::Within(own)) if found == (own.width, own.height) => own.eyes.into(),
-        _ => return Ok(Step::Detect(image, frame)),
-    };
-    Face::cut(entry, &image, Located { face, others: 0 }, frame, crops).map(Step::Aligned)
-}
 
-fn finish(step: Step, entry: &Entry, detector: Option<&Detector>, crops: &[Frame]) -> Result<Face> {
-    let (image, frame) = match step {
-        Step::Aligned(face) => return Ok(face),
-        Step::Detect(image, frame) => (image, frame),
-    };
-    let located = detector.expect("it is loaded for a batch that needs it").locate(&image);
-    let located = located.map_err(|cause| Error::Unaligned { path: entry.path.clone(), cause })?;
-    Face::cut(entry, &image, located, frame, crops)
+    fn as_given(&self, entry: &Entry, image: &Image) -> Result<Face> {
+        let (path, found, expected) =
+            (entry.path.clone(), (image.width(), image.height()), self.alignment.size());
+        if (found.0 * expected.1).abs_diff(found.1 * expected.0) > found.0.max(found.1) {
+            return Err(Error::WrongSize { path, found, expected });
+        }
+        // Eyes that are not known are near enough to where the usual frame has them.
+        let frame = self.alignment.frame().unwrap_or_default();
+        let eyes_at = |(width, height): (usize, usize)| {
+            frame.eyes.map(|Point { x, y }| Point {
+                x: x * width as f32 / frame.width as f32,
+                y: y * height as f32 / frame.height as f32,
+            })
+        };
+        let eye_distance = eyes_at(found).right.x - eyes_at(found).left.x;
+        if found.0 < expected.0 && eye_distance < FaceLocation::MIN_EYE_DISTANCE {
+            return Err(Error::Unaligned { path, cause: hfr_align::Error::TooSmall { eye_distance } });
+        }
+        let face = image.resize(expected.0, expected.1);
+        let is_inverted = FaceLocation::given(&face, eyes_at(expected), entry.inverted).inverted;
+        Ok(Face::new(entry.clone(), if is_inverted { face.inverted() } else { face }))
+    }
 }

@@ -230,6 +230,12 @@ impl FaceSet {
         Key::of(&(self.alignment, faces, &self.pairs, unaligned))
     }
 
+    /// The set's frame, if it can be known without a download.
+    pub(crate) fn frame_at_hand(&self, runtime: &Runtime) -> Option<Frame> {
+        let has_eyes = self.references.iter().take(FACES_TO_MEASURE).any(|face| face.entry.eyes.is_some());
+        (has_eyes || runtime.weights.find(&hfr_weights::YUNET).is_some()).then(|| self.frame(runtime).ok())?
+    }
+
     /// The set's frame. If its makers aligned it, the eyes come from its manifest or from the detector.
     pub fn frame(&self, runtime: &Runtime) -> Result<Frame> {
         if let Some(frame) = self.alignment.frame() {

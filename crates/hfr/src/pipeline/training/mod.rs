@@ -5,8 +5,6 @@ mod fusion;
 mod images;
 mod review;
 
-use hfr_weights::YUNET;
-
 pub(super) use images::TrainingImages;
 pub use review::{HeldOutRank1, Mismatch, Review};
 
@@ -51,7 +49,7 @@ impl<'a> Training<'a> {
             return Err(Error::Recipe { origin: self.faces.name.clone(), cause });
         }
         // Knowing the eyes lets the model align raw images later, but is not worth a download.
-        let measured = runtime.weights.find(&YUNET).and_then(|_| self.faces.frame(runtime).ok());
+        let measured = self.faces.frame_at_hand(runtime);
         let mut model = self.fit_with(runtime, recipe, true)?;
         if let (Alignment::AsGiven { eyes, .. }, Some(frame)) = (&mut model.alignment, measured) {
             *eyes = Some(frame.eyes);

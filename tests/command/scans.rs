@@ -98,18 +98,12 @@ fn a_manifest_gives_the_eyes_of_any_form_in_the_files_pixels() {
     );
     here.ok("align in --recipe classic --out out");
     here.ok("align in/white-on-black.png --aligned --recipe classic --out out/as-given");
-    for (form, most) in [
-        ("upside-down", 0),
-        ("sideways", 0),
-        ("white-on-black", 0),
-        ("as-given/white-on-black", 0),
-        ("fax", 6),
-    ] {
-        let aligned = Image::open(here.path(&format!("out/{form}.png"))).unwrap();
-        let difference: usize =
-            aligned.pixels().iter().zip(&*clean).map(|(a, b)| usize::from(a.abs_diff(*b))).sum();
-        assert!(difference <= most * clean.len(), "{form} is off by {difference}");
+    let pixels = |form: &str| Image::open(here.path(&format!("out/{form}.png"))).unwrap().pixels().to_vec();
+    for form in ["upside-down", "sideways", "white-on-black", "as-given/white-on-black"] {
+        assert!(pixels(form) == *clean, "{form}");
     }
+    let coarse = imageops::resize(&clean, 200, 125, FilterType::Triangle);
+    assert!(pixels("fax") == *imageops::resize(&coarse, 200, 250, FilterType::Triangle));
 }
 
 #[test]

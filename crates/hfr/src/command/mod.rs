@@ -10,6 +10,7 @@ mod faces;
 mod features;
 mod gallery;
 mod generate;
+mod info;
 mod search;
 mod synthesize;
 mod train;
@@ -54,7 +55,8 @@ enum Command {
     Evaluate(Box<evaluate::Evaluate>),
     Synthesize(synthesize::Synthesize),
     Features(features::Features),
-    /// List, check, export or remove the subjects of a gallery
+    Info(info::Info),
+    /// List, check, export, remove from or rebuild a gallery
     #[command(subcommand)]
     Gallery(gallery::Gallery),
     /// Print a recipe with every default spelt out, to start your own from
@@ -96,6 +98,7 @@ fn run(command: Command, mut runtime: Runtime) -> Result<ExitCode> {
         Command::Evaluate(command) => command.run(runtime),
         Command::Synthesize(command) => command.run(&runtime),
         Command::Features(command) => command.run(&runtime),
+        Command::Info(command) => command.run(),
         Command::Gallery(command) => command.run(&runtime),
         Command::Recipe { recipe } => {
             done(Recipe { name: String::new(), ..Recipe::open(&recipe)? }.to_toml())
@@ -118,6 +121,11 @@ fn done(result: impl std::fmt::Display) -> Result<ExitCode> {
 /// Names a file that was left out, by an error that holds its path.
 fn name_skipped(cause: impl ToString) {
     tracing::warn!("skipped: {}", hfr_report::printable(&cause.to_string()));
+}
+
+/// Logs a model's or a search's warnings.
+fn warn_of(warnings: &[String]) {
+    warnings.iter().for_each(|warning| tracing::warn!("{}", hfr_report::printable(warning)));
 }
 
 /// The exit status of a command that left out `skipped` of its `files`.

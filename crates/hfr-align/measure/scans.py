@@ -53,7 +53,8 @@ FORMS: dict[str, Form] = {
 
 def main(hfr: Path, source: Path, work: Path) -> None:
     def run(*words: str) -> str:
-        return subprocess.run([hfr, *words], cwd=work, stdout=subprocess.PIPE, text=True).stdout
+        # A skipped file is a miss, and does not end the measurement.
+        return subprocess.run([hfr, *words], check=False, cwd=work, stdout=subprocess.PIPE, text=True).stdout
 
     def write(form: str, modality: str, names: list[str], folder: str) -> str:
         (work / folder).mkdir(parents=True)

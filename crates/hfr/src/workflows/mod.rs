@@ -6,6 +6,7 @@ mod comparison;
 mod describe;
 mod enroll;
 mod evaluate;
+mod faces;
 mod files;
 mod folder_names;
 mod gallery;
@@ -29,6 +30,7 @@ pub use comparison::{ComparedMethod, Comparison, measured, provenance, run_trial
 pub use describe::describe;
 pub use enroll::Enrolled;
 pub use evaluate::{Evaluated, Evaluation, Protocol, TrialFaces};
+pub use faces::{FoundFaces, find_faces};
 pub use files::{FaceFiles, Reading};
 pub use gallery::Gallery;
 pub use holdings::{list_images, remove_images};

@@ -11,6 +11,7 @@ use super::arguments::ImageOptions;
 const EXAMPLES: &str = "\
 Examples:
   hfr enroll gallery photos
+  hfr enroll gallery photos
   hfr enroll gallery photos --model model.hfr
   hfr enroll gallery people --subject-from folder
   hfr enroll gallery list.csv";

@@ -6,6 +6,7 @@ pub mod console;
 mod doctor;
 mod enroll;
 mod evaluate;
+mod faces;
 mod features;
 mod gallery;
 mod generate;
@@ -46,6 +47,7 @@ struct Arguments {
 enum Command {
     Generate(generate::Generate),
     Align(align::Align),
+    Faces(faces::Faces),
     Train(train::Train),
     Enroll(enroll::Enroll),
     Search(search::Search),
@@ -88,6 +90,7 @@ fn run(command: Command, mut runtime: Runtime) -> Result<ExitCode> {
     match command {
         Command::Generate(command) => command.run(),
         Command::Align(command) => command.run(&runtime),
+        Command::Faces(command) => command.run(&runtime),
         Command::Train(command) => command.run(&runtime),
         Command::Enroll(command) => command.run(&runtime),
         Command::Search(command) => command.run(&runtime),
@@ -118,6 +121,11 @@ fn done(result: impl std::fmt::Display) -> Result<ExitCode> {
 /// Names a file that was left out, by an error that holds its path.
 fn name_skipped(cause: impl ToString) {
     tracing::warn!("skipped: {}", hfr_report::printable(&cause.to_string()));
+}
+
+/// Logs a model's or a search's warnings.
+fn warn_of(warnings: &[String]) {
+    warnings.iter().for_each(|warning| tracing::warn!("{}", hfr_report::printable(warning)));
 }
 
 /// The exit status of a command that left out `skipped` of its `files`.

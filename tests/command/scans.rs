@@ -1,26 +1,18 @@
 //! Images as scanners, cameras and parties leave them.
 
 use std::fs;
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use hfr::pipeline::Runtime;
 use hfr_data::{Generator, Image, Look};
 use image::imageops::{self, FilterType};
 use image::{DynamicImage, GrayImage, Luma};
 
-use crate::harness::{Run, Scratch, rank1, rows};
+use crate::harness::{Run, Scratch, detector_folder, rank1, rows};
 
 /// A scratch folder with the detector in its `models`, or a line on the terminal that there is none.
 fn with_detector() -> Option<Scratch> {
-    let mut folders = Vec::from_iter(std::env::var_os("HFR_MODELS").map(PathBuf::from));
-    folders.push(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../models"));
     let name = hfr_weights::YUNET.files[0];
-    let Some(detector) = Runtime::new(folders, Default::default()).weights.find(&hfr_weights::YUNET) else {
-        let line = format!("SKIPPED: {} needs {name}\n", std::thread::current().name().unwrap());
-        std::io::stderr().write_all(line.as_bytes()).unwrap();
-        return None;
-    };
+    let detector = Path::new(&detector_folder()?).join(name);
     let here = Scratch::new();
     here.write(&format!("models/{name}"), fs::read(detector).unwrap());
     Some(here)

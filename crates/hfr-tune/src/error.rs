@@ -11,9 +11,9 @@ pub enum Error {
     #[error("{0}")]
     Parameter(String),
     /// There is nothing to learn from.
-    #[error("fine-tuning needs pairs of at least two subjects; give more")]
+    #[error("fine-tuning needs a probe and a photo of at least two subjects who are not held out; give more")]
     TooFewSubjects,
-    /// An image is not a grey one in the network's frame.
+    /// An image is not in the network's frame.
     #[error("an image of {}x{} pixels is not in the network's frame of {}x{}; cut each face in that frame", found.0, found.1, expected.0, expected.1)]
     NotInFrame {
         /// The image's width and height.
@@ -49,6 +49,9 @@ pub enum Error {
     /// The network could not be read or run.
     #[error(transparent)]
     Network(#[from] hfr_features::Error),
+    /// A synthesizer failed.
+    #[error(transparent)]
+    Synthesis(#[from] hfr_synth::Error),
 }
 
 impl<T: std::fmt::Display> From<hfr_base::OutOfRange<T>> for Error {

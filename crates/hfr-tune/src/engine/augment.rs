@@ -3,10 +3,12 @@
 use hfr_data::Image;
 use rand::Rng;
 
-use crate::Pair;
+use super::pairing::Pair;
 
 /// The points along each side at which the bend is drawn.
 const KNOTS: usize = 5;
+/// How far each may move, as a share of the height.
+const BEND: f32 = 0.015;
 /// The share of the height over which one face fades into another.
 const SEAM: f32 = 0.08;
 
@@ -14,6 +16,8 @@ const SEAM: f32 = 0.08;
 pub(super) struct Example {
     pub photo: Vec<f32>,
     pub probe: Vec<f32>,
+    /// Those of its upper and its lower part.
+    pub subjects: [Option<usize>; 2],
 }
 
 /// Where each pixel is read from. Lengths are shares of the frame's height.
@@ -29,21 +33,21 @@ fn within(random: &mut impl Rng, reach: f32) -> f32 {
 }
 
 impl Warp {
-    fn draw(random: &mut impl Rng, bend: f32) -> Self {
+    fn draw(random: &mut impl Rng) -> Self {
         let mirrored = random.random();
         let mut any = |reach| within(random, reach);
         let (turn, scale) = (any(0.06), 1.0 + any(0.05));
         Self {
             mirrored,
-            linear: [scale + any(bend), -turn, turn, scale + any(2.0 * bend)],
+            linear: [scale + any(BEND), -turn, turn, scale + any(2.0 * BEND)],
             shift: [any(0.015), any(0.015)],
-            knots: std::array::from_fn(|_| std::array::from_fn(|_| [any(bend), any(bend)])),
+            knots: std::array::from_fn(|_| std::array::from_fn(|_| [any(BEND), any(BEND)])),
         }
     }
 
     /// `slip` moves this image alone, as a detector's error does.
     fn apply(&self, image: &Image, slip: [f32; 2]) -> Vec<f32> {
-        let (width, height, pixels) = (image.width(), image.height(), image.values());
+        let (width, height, pixels) = (image.width(), image.height(), image.grey().values());
         let (right, bottom, [a, b, c, d]) = (width as f32 - 1.0, height as f32 - 1.0, self.linear);
         let knot = |place: usize, last: f32| split(place as f32 / last * (KNOTS - 1) as f32, KNOTS);
         let columns = Vec::from_iter((0..width).map(|x| knot(x, right)));
@@ -84,14 +88,15 @@ fn between(from: f32, to: f32, share: f32) -> f32 {
 
 impl Example {
     /// Mirrors, turns and bends a pair.
-    pub fn warped(pair: &Pair, bend: f32, random: &mut impl Rng) -> Self {
-        let warp = Warp::draw(random, bend);
-        let slip = [(); 2].map(|()| within(random, super::optimiser::knob("SLIP", 0.008) as f32));
-        Self { photo: warp.apply(pair.photo, [0.0; 2]), probe: warp.apply(pair.probe, slip) }
+    pub fn warped(pair: &Pair, random: &mut impl Rng) -> Self {
+        let warp = Warp::draw(random);
+        let slip = [(); 2].map(|()| within(random, 0.008));
+        Self { photo: warp.apply(pair.photo, [0.0; 2]), probe: warp.apply(pair.probe, slip), subjects: [pair.subject; 2] }
     }
 
     /// Takes what lies below a level between the brows and the mouth from another face.
     pub fn splice(&mut self, lower: &Self, width: usize, random: &mut impl Rng) {
+        self.subjects[1] = lower.subjects[0];
         let (level, height) = (random.random_range(0.35..0.78), (self.photo.len() / width) as f32);
         for (own, other) in [(&mut self.photo, &lower.photo), (&mut self.probe, &lower.probe)] {
             for (row, (own, other)) in own.chunks_mut(width).zip(other.chunks(width)).enumerate() {

@@ -73,7 +73,7 @@ impl Program {
         Ok(Weights { tensors, kind })
     }
 
-    /// `weights` with other values for the trained constants, and those values as gradients are taken by.
+    /// `weights` with other values for the trained constants, ready for their gradients.
     pub fn with_trained(&self, weights: &Weights, values: &[Tensor]) -> Result<Weights> {
         let mut changed = weights.share();
         for (name, value) in self.trained.iter().zip(values) {

@@ -8,6 +8,8 @@ use crate::pipeline::registry::Kind;
 #[allow(missing_docs, reason = "each message says what its fields are")]
 pub enum Error {
     #[error(transparent)]
+    Adapt(#[from] hfr_adapt::Error),
+    #[error(transparent)]
     Ajl(#[from] hfr_ajl::Error),
     #[error(transparent)]
     Align(#[from] hfr_align::Error),
@@ -96,6 +98,8 @@ pub enum Error {
     NeedsPixels,
     #[error("{path}: {cause}")]
     Imported { path: PathBuf, cause: String },
+    #[error("{path}: {cause}")]
+    OtherPhoto { path: PathBuf, cause: String },
     #[error(transparent)]
     Report(#[from] hfr_report::Error),
     #[error("no image was given; name image files, folders of them or a manifest")]
@@ -114,6 +118,35 @@ pub enum Error {
     GalleryModel { path: PathBuf },
     #[error("the gallery has no subjects; add some with `hfr enroll`")]
     EmptyGallery,
+    #[error(
+        "{path} is listed twice for {subject:?}, with different eyes, and only the first row was used; keep the right one"
+    )]
+    TwoFacesOfOneSubject { path: PathBuf, subject: String },
+    #[error(
+        "{path} has {count} faces, and the other images of {subject:?} do not show which is meant; enroll its row of `hfr faces`"
+    )]
+    FaceUnclear { path: PathBuf, subject: String, count: usize },
+    #[error(
+        "the gallery holds no such image as {path}, so nothing was removed; `hfr gallery list` shows the subjects and paths"
+    )]
+    NoSuchImage { path: PathBuf },
+    #[error(
+        "{path} is an image of {subjects:?}, so nothing was removed; also name the subjects to remove it from"
+    )]
+    SharedImage { path: PathBuf, subjects: Vec<String> },
+    #[error("{path}, an image of {subject:?}, has gone; put it back, or enroll it from its new place")]
+    ImageGone { path: PathBuf, subject: String },
+    #[error(
+        "{path} has changed since it was enrolled as {subject:?}; put the old file back, or enroll the new one"
+    )]
+    ImageChanged { path: PathBuf, subject: String },
+    #[error(
+        "{count} of the {images} images cannot be used, so the gallery keeps its old model; mend them and repeat the command{}",
+        if count < images { ", or add --drop-missing to erase them" } else { "" }
+    )]
+    ImagesMissing { count: usize, images: usize },
+    #[error("{path} changed during the rebuild, so the gallery keeps its old model; repeat the command")]
+    ModelChanged { path: PathBuf },
     #[error(
         "the page would have {found} pictures, and {most} is the limit; give fewer probes or a smaller --top"
     )]
@@ -144,6 +177,10 @@ pub enum Error {
         "{path} was not written by `{command}` from {input}, and was left as it is; choose another --out"
     )]
     ForeignImage { path: PathBuf, command: &'static str, input: PathBuf },
+    #[error(
+        "the starter model cannot be kept in {folder}: {cause}; make that folder writable, or give a model with --model"
+    )]
+    StarterFolder { folder: PathBuf, cause: std::io::Error },
     #[error("there is no method to evaluate; give a recipe, features or scores")]
     NothingToEvaluate,
     #[error("{0}; or do without the detector, by --aligned or eye positions in a manifest")]

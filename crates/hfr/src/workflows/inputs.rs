@@ -72,9 +72,14 @@ impl Inputs {
                     entry.modality = other.into();
                 }
             }
-            let (kept, others): (Vec<_>, Vec<_>) = found
-                .into_iter()
-                .partition(|entry| entry.modality.is_empty() || alike(&entry.modality, wanted));
+            // A model for any probes takes photos too, unless they come with other modalities, as in a data set.
+            let only_others = found.iter().all(|entry| alike(&entry.modality, other));
+            let is_wanted = |name: &str| match wanted {
+                Modalities::ANY => only_others || !alike(name, other),
+                _ => alike(name, wanted),
+            };
+            let (kept, others): (Vec<_>, Vec<_>) =
+                found.into_iter().partition(|entry| entry.modality.is_empty() || is_wanted(&entry.modality));
             let wrong = |path: &Path, entry: &Entry| Error::WrongModality {
                 path: path.into(),
                 found: entry.modality.clone(),
@@ -92,6 +97,7 @@ impl Inputs {
                     let names: BTreeSet<_> = others.iter().map(|entry| &*entry.modality).collect();
                     let names = hfr_report::printable(&Vec::from_iter(names).join(" and ")).to_string();
                     let (count, rest) = (kept.len(), others.len());
+                    let wanted = if wanted == Modalities::ANY { "probes" } else { wanted };
                     tracing::info!(
                         "taking the {count} {wanted} of {}, and not its {rest} {names}",
                         path.display()
@@ -101,6 +107,7 @@ impl Inputs {
             }
             entries.extend(kept);
         }
+        hfr_data::check_stems(&entries)?;
         Self::new(entries, reading)
     }
 
@@ -124,6 +131,22 @@ impl Inputs {
         Ok(Alignment::AsGiven { width: image.width(), height: image.height(), eyes })
     }
 
+    /// Every file with its fault, if not one of them has a face to align.
+    ///
+    /// # Errors
+    ///
+    /// If the detector is needed and cannot be had.
+    pub fn all_unusable(&self, aligner: Aligner) -> Result<Option<Vec<Skipped>>> {
+        let mut skipped = Vec::new();
+        for entry in &self.entries {
+            match aligner.align_all(std::slice::from_ref(entry))?.remove(0) {
+                Ok(_) => return Ok(None),
+                Err(cause) => skipped.push(Skipped { path: entry.path.clone(), cause }),
+            }
+        }
+        Ok(Some(skipped))
+    }
+
     /// Aligns the images a batch at a time, and shows `visit` the good ones with their places in `entries`.
     pub(super) fn for_each_batch(
         &self,
@@ -145,7 +168,7 @@ impl Inputs {
     }
 
     /// The places and faces of a batch's good files. The others join `skipped`.
-    pub(super) fn sort_out(
+    fn sort_out(
         &self,
         start: usize,
         batch: Vec<Result<Face>>,

@@ -1,8 +1,10 @@
 //! The library's promises, on generated faces.
 
 mod caching;
+mod face_recipes;
 mod honesty;
 mod mutants;
+mod other_photo;
 mod recipes;
 mod registry;
 mod review;

@@ -34,6 +34,8 @@ pub struct Experiment {
     pub test: Option<String>,
     pub synthesis_set: Option<Sample>,
     pub distractors: Option<Distractors>,
+    /// A set of photos that `tuned` synthesizes probes from.
+    pub unpaired: Option<String>,
     /// Whether every image goes through the detector into the recipe's frame, as in `hfr evaluate`.
     #[serde(default)]
     pub detect: bool,
@@ -186,7 +188,8 @@ impl Experiment {
     pub fn sets(&self) -> Vec<&str> {
         let synthesis = self.synthesis_set.as_ref().map(|sample| &sample.set);
         let distractors = self.distractors.as_ref().map(|distractors| &distractors.set);
-        let sets = [Some(&self.train.set), self.test.as_ref(), synthesis, distractors];
+        let sets =
+            [Some(&self.train.set), self.test.as_ref(), synthesis, distractors, self.unpaired.as_ref()];
         sets.into_iter().flatten().map(String::as_str).collect()
     }
 

@@ -79,7 +79,13 @@ impl Plan {
                 .chain(&mut distractors)
                 .for_each(|face| *face = mask::inner_face(face, frame.eyes));
         }
+        let own_unpaired = experiment.unpaired.as_ref().map(|set| settings.data_folder().join(set));
+        let unpaired =
+            settings.unpaired.clone().or(own_unpaired).filter(|_| recipes.iter().any(Recipe::uses_unpaired));
+        let unpaired =
+            unpaired.map(|path| hfr::pipeline::Unpaired::open(&path, &faces.modalities)).transpose()?;
         let all = TrialFaces {
+            unpaired: unpaired.as_ref(),
             faces: &faces,
             test_set: other_test.as_ref(),
             synthesis_set: synthesis_set.as_ref(),

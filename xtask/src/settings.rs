@@ -27,6 +27,9 @@ pub struct Settings {
     /// Train the synthesizers once on these other people, so that all splits share their images
     #[arg(long, value_name = "DIR")]
     pub synthesis_set: Option<PathBuf>,
+    /// Photos of other people for the recipe `tuned`, in place of an experiment's own `unpaired`
+    #[arg(long, value_name = "DIR")]
+    pub unpaired: Option<PathBuf>,
     /// Also write every split's protocol and scores in bob.bio.base's formats
     #[arg(long)]
     pub bob: bool,

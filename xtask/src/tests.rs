@@ -192,6 +192,7 @@ fn algorithm_crates_build_without_libtorch() {
         "report",
         "store",
         "regional",
+        "tune",
     ] {
         let mut tree = Command::new(env!("CARGO"));
         tree.current_dir(in_checkout("xtask")).args([

@@ -20,7 +20,7 @@ const MOST_STEPS: u64 = 4000;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Params {
-    /// How many steps to take. By default 2 for each real probe, at most 4,000, and half as many with nothing synthesized.
+    /// How many steps to take. By default 2 for each real probe, at most 4,000, and a quarter as many with nothing synthesized.
     pub steps: Option<u64>,
     /// The faces in a step (default 16).
     pub batch: usize,
@@ -40,7 +40,12 @@ pub struct Params {
 
 impl Default for Params {
     fn default() -> Self {
-        let pix2pix = Pix2pix { size: Some(Pix2pixSize::Compact), steps: Some(3000), l1_weight: 30.0, ..Pix2pix::default() };
+        let pix2pix = Pix2pix {
+            size: Some(Pix2pixSize::Compact),
+            steps: Some(3000),
+            l1_weight: 30.0,
+            ..Pix2pix::default()
+        };
         Self {
             steps: None,
             batch: 16,
@@ -77,6 +82,6 @@ impl Params {
     /// The number of steps for so many real probes. Without synthesized ones, more would only learn these by heart.
     pub fn steps_for(&self, probes: usize, synthesized: bool) -> u64 {
         let steps = (STEPS_PER_PROBE * probes as u64).min(MOST_STEPS);
-        self.steps.unwrap_or(if synthesized { steps } else { steps / 2 }).max(2)
+        self.steps.unwrap_or(if synthesized { steps } else { steps / 4 }).max(2)
     }
 }

@@ -70,13 +70,18 @@ impl<'a> Tuning<'a> {
     pub fn run(&self) -> Result<Tuned> {
         self.params.check()?;
         let frame = self.network.input_format(self.input)?.frame;
-        let faces = self.probes.iter().chain(&self.photos).map(|face| face.image).chain(self.unpaired.iter().copied());
+        let faces = self
+            .probes
+            .iter()
+            .chain(&self.photos)
+            .map(|face| face.image)
+            .chain(self.unpaired.iter().copied());
         let expected = (frame.width, frame.height);
         if let Some(found) = faces.map(|face| (face.width(), face.height())).find(|&size| size != expected) {
             return Err(Error::NotInFrame { found, expected });
         }
-        let [with_probes, with_photos] =
-            [&self.probes, &self.photos].map(|faces| BTreeSet::from_iter(faces.iter().map(|face| face.subject)));
+        let [with_probes, with_photos] = [&self.probes, &self.photos]
+            .map(|faces| BTreeSet::from_iter(faces.iter().map(|face| face.subject)));
         if (&(&with_probes & &with_photos) - &self.held_out).len() < 2 {
             return Err(Error::TooFewSubjects);
         }
@@ -87,7 +92,10 @@ impl<'a> Tuning<'a> {
     pub fn fingerprint(&self) -> [u8; 32] {
         let Self { network, input, params, held_out, seed, gpu, .. } = self;
         let mut hasher = blake3::Hasher::new();
-        hasher.update(format!("{} {input:?} {params:?} {held_out:?} {seed} {}", network.sha256(), gpu.is_some()).as_bytes());
+        hasher.update(
+            format!("{} {input:?} {params:?} {held_out:?} {seed} {}", network.sha256(), gpu.is_some())
+                .as_bytes(),
+        );
         for faces in [&self.probes, &self.photos] {
             for Labelled { image, subject } in in_order(faces) {
                 hasher.update(format!("{subject} {image:?}").as_bytes()).update(image.pixels());
@@ -97,7 +105,10 @@ impl<'a> Tuning<'a> {
         for image in self.unpaired.iter().filter(|_| params.synthesizes()) {
             hasher.update(format!("{image:?}").as_bytes()).update(image.pixels());
         }
-        let mut files = Vec::from_iter(crate::SOURCE.files().chain(crate::SOURCE.dirs().flat_map(|folder| folder.files())));
+        let mut files = Vec::from_iter(
+            crate::SOURCE.files().chain(crate::SOURCE.dirs().flat_map(|folder| folder.files())),
+        );
+        files.retain(|file| !file.path().ends_with("tests.rs"));
         files.sort_by_key(|file| file.path());
         for file in files {
             hasher.update(file.contents());

@@ -27,6 +27,8 @@ pub enum Error {
     #[error(transparent)]
     Jdl(#[from] hfr_jdl::Error),
     #[error(transparent)]
+    Tuning(#[from] hfr_tune::Error),
+    #[error(transparent)]
     Numerics(#[from] hfr_linalg::Error),
     #[error(transparent)]
     Regional(#[from] hfr_regional::Error),
@@ -181,6 +183,12 @@ pub enum Error {
         "the starter model cannot be kept in {folder}: {cause}; make that folder writable, or give a model with --model"
     )]
     StarterFolder { folder: PathBuf, cause: std::io::Error },
+    #[error(
+        "none of the unpaired photos in {path} can be used; give photos that each show the face of someone who is not tested"
+    )]
+    NoUnpaired { path: PathBuf },
+    #[error("the model holds no tuned network: {cause}")]
+    NoTunedNetwork { cause: &'static str },
     #[error("there is no method to evaluate; give a recipe, features or scores")]
     NothingToEvaluate,
     #[error("{0}; or do without the detector, by --aligned or eye positions in a manifest")]

@@ -26,7 +26,7 @@ pub fn judged_syntheses(plan: &Plan) -> impl Iterator<Item = &Synthesis> {
 
 /// Draws the test faces on both sides.
 pub fn judge(runtime: &Runtime, plan: &Plan, synthesis: &Synthesis) -> Result<Vec<Drawn>> {
-    let Trial { train, synthesis_set, test, seed } = &plan.trials[0];
+    let Trial { train, synthesis_set, test, seed, .. } = &plan.trials[0];
     let fitted = synthesis.fit(runtime, synthesis_set.as_ref().unwrap_or(train), &Side::BOTH, *seed)?;
     let draw = |(one, to): (&hfr::pipeline::FittedSynthesizer, Side)| {
         let (images, seconds_each) = one.synthesize_timed(runtime, &test.faces.paired(to.other()))?;

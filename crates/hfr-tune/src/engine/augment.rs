@@ -91,7 +91,11 @@ impl Example {
     pub fn warped(pair: &Pair, random: &mut impl Rng) -> Self {
         let warp = Warp::draw(random);
         let slip = [(); 2].map(|()| within(random, 0.008));
-        Self { photo: warp.apply(pair.photo, [0.0; 2]), probe: warp.apply(pair.probe, slip), subjects: [pair.subject; 2] }
+        Self {
+            photo: warp.apply(pair.photo, [0.0; 2]),
+            probe: warp.apply(pair.probe, slip),
+            subjects: [pair.subject; 2],
+        }
     }
 
     /// Takes what lies below a level between the brows and the mouth from another face.
@@ -109,6 +113,8 @@ impl Example {
     /// Changes the probe's tones, as another pencil, scanner or exposure would.
     pub fn retone(&mut self, random: &mut impl Rng) {
         let (gamma, gain) = (within(random, 0.4).exp(), 1.0 + within(random, 0.1));
-        self.probe.iter_mut().for_each(|level| *level = (255.0 * gain * (*level / 255.0).powf(gamma)).min(255.0));
+        self.probe
+            .iter_mut()
+            .for_each(|level| *level = (255.0 * gain * (*level / 255.0).powf(gamma)).min(255.0));
     }
 }

@@ -33,7 +33,11 @@ impl<'a> Synthesized<'a> {
             targets: pairs.iter().map(|pair| pair.probe).collect(),
             subjects: pairs.iter().filter_map(|pair| pair.subject).collect(),
         };
-        let probes = tuning.params.synthesizers.iter().map(|method| method.fit(&pairs, tuning.seed)?.synthesize(&tuning.unpaired));
+        let probes = tuning
+            .params
+            .synthesizers
+            .iter()
+            .map(|method| method.fit(&pairs, tuning.seed)?.synthesize(&tuning.unpaired));
         Ok(Self { photos: &tuning.unpaired, probes: probes.collect::<hfr_synth::Result<_>>()? })
     }
 }
@@ -60,7 +64,11 @@ impl<'a> Batches<'a> {
             real,
             chances: WeightedIndex::new(chances).expect("there are pairs"),
             synthesized,
-            synthesized_share: if synthesized.photos.is_empty() { 0.0 } else { tuning.params.synthesized_share },
+            synthesized_share: if synthesized.photos.is_empty() {
+                0.0
+            } else {
+                tuning.params.synthesized_share
+            },
             filters: tuning.params.filters,
             seed: tuning.seed,
         }
@@ -84,8 +92,13 @@ impl<'a> Batches<'a> {
             return Example::warped(real, random);
         }
         let Synthesized { photos, probes } = self.synthesized;
-        let (index, maker) = (random.random_range(0..photos.len()), random.random_range(0..probes.len() + usize::from(self.filters)));
-        let probe = probes.get(maker).map_or_else(|| imitate(photos[index], real.probe, random), |own| own[index].clone());
+        let (index, maker) = (
+            random.random_range(0..photos.len()),
+            random.random_range(0..probes.len() + usize::from(self.filters)),
+        );
+        let probe = probes
+            .get(maker)
+            .map_or_else(|| imitate(photos[index], real.probe, random), |own| own[index].clone());
         Example::warped(&Pair { photo: photos[index], probe: &probe, subject: None }, random)
     }
 }

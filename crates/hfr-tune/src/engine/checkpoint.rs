@@ -1,6 +1,5 @@
 //! A fine-tuning as far as it got.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -25,7 +24,11 @@ pub(super) struct Checkpoint {
 
 impl Checkpoint {
     pub fn new(folder: &Path, fingerprint: [u8; 32]) -> Self {
-        Self { path: folder.join(format!("tuning-{:.16}.bin", blake3::Hash::from(fingerprint).to_hex().as_str())), fingerprint }
+        Self {
+            path: folder
+                .join(format!("tuning-{:.16}.bin", blake3::Hash::from(fingerprint).to_hex().as_str())),
+            fingerprint,
+        }
     }
 
     pub fn load(&self) -> Option<Progress> {
@@ -42,7 +45,8 @@ impl Checkpoint {
     }
 
     pub fn save(&self, progress: &Progress) -> Result<()> {
-        let mut bytes = bincode::serde::encode_to_vec(progress, bincode::config::standard()).expect("memory takes any bytes");
+        let mut bytes = bincode::serde::encode_to_vec(progress, bincode::config::standard())
+            .expect("memory takes any bytes");
         bytes.extend(*blake3::keyed_hash(&self.fingerprint, &bytes).as_bytes());
         std::fs::create_dir_all(hfr_base::folder_of(&self.path))
             .and_then(|()| hfr_base::replace_file(&self.path, |file| file.write_all(&bytes)))

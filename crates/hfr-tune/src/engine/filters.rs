@@ -19,9 +19,11 @@ impl Plane {
         let (width, height, reach) = (self.1, self.0.len() / self.1, kernel.len() / 2);
         let mut turned = vec![0.0; self.0.len()];
         for (y, row) in self.0.chunks(width).enumerate() {
-            let padded = Vec::from_iter((0..width + 2 * reach).map(|x| row[x.saturating_sub(reach).min(width - 1)]));
+            let padded =
+                Vec::from_iter((0..width + 2 * reach).map(|x| row[x.saturating_sub(reach).min(width - 1)]));
             for (x, window) in padded.windows(kernel.len()).enumerate() {
-                turned[x * height + y] = window.iter().zip(kernel).map(|(value, weight)| value * weight).sum();
+                turned[x * height + y] =
+                    window.iter().zip(kernel).map(|(value, weight)| value * weight).sum();
             }
         }
         Self(turned, height)
@@ -69,18 +71,21 @@ fn moments(values: &[f32]) -> (f32, f32) {
 /// The two images have one size.
 pub(super) fn imitate(photo: &Image, probe: &Image, random: &mut impl Rng) -> Image {
     let [levels, style] = [photo, probe].map(|image| Plane(image.grey().values(), image.width()));
-    let (black, sigma) = (random.random_range(20.0..120.0), random.random_range(0.4..0.9) * photo.height() as f32 / 112.0);
+    let (black, sigma) =
+        (random.random_range(20.0..120.0), random.random_range(0.4..0.9) * photo.height() as f32 / 112.0);
     let shading = levels.with(levels.0.iter().map(|level| (level + black).ln())).standardised();
     let (fine, coarse) = (shading.blur(sigma), shading.blur(1.6 * sigma));
     let lines = fine.with(fine.0.iter().zip(&coarse.0).map(|(fine, coarse)| fine - coarse)).standardised();
     let grain = random.random_range(0.0..0.25);
     // A pencil draws the dark side of an edge, and nothing on the bright side.
     let lines = lines.with(lines.0.iter().map(|line| line.min(0.3) + grain * random.random_range(-1.0..1.0)));
-    let mixed = SHADINGS.map(|share| lines.with(lines.0.iter().zip(&coarse.0).map(|(line, shade)| line + share * shade)));
+    let mixed = SHADINGS
+        .map(|share| lines.with(lines.0.iter().zip(&coarse.0).map(|(line, shade)| line + share * shade)));
     let wanted = style.roughness();
     let misfits = mixed.iter().map(|plane| ((plane.roughness() - wanted).abs(), plane));
     let (_, best) = misfits.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are shadings");
     let (from, to) = (best.quantiles(), style.quantiles());
-    let toned = best.0.iter().map(|value| to[from.partition_point(|quantile| quantile < value).min(to.len() - 1)]);
+    let toned =
+        best.0.iter().map(|value| to[from.partition_point(|quantile| quantile < value).min(to.len() - 1)]);
     Image::from_values(photo.width(), photo.height(), 1, &Vec::from_iter(toned))
 }

@@ -66,11 +66,14 @@ impl Graph {
 
     /// Folds a batch norm into the convolution before it, if there is one.
     fn fold(&mut self, norm: &NodeProto) -> Result<bool, Cause> {
-        let is_source = |node: &&mut NodeProto| operator(node) == "Conv" && node.output[..] == norm.input[..1];
+        let is_source =
+            |node: &&mut NodeProto| operator(node) == "Conv" && node.output[..] == norm.input[..1];
         let Some(conv) = self.nodes.iter_mut().find(is_source) else { return Ok(false) };
         let names = norm.input[1..].iter().chain(conv.input.iter().skip(1).filter(|name| !name.is_empty()));
         let found: Option<Vec<_>> = names.map(|name| self.constants.get(name)).collect();
-        let Some([gain, shift, mean, variance, weight, bias @ ..]) = found.as_deref() else { return Ok(false) };
+        let Some([gain, shift, mean, variance, weight, bias @ ..]) = found.as_deref() else {
+            return Ok(false);
+        };
         let scale = gain.f_div(&variance.f_add_scalar(Node::from(norm).float("epsilon", 1e-5))?.f_sqrt()?)?;
         let offset = bias.first().map_or_else(|| mean.f_neg(), |bias| bias.f_sub(mean))?;
         let folded = [weight.f_mul(&scale.f_view([-1, 1, 1, 1])?)?, offset.f_mul(&scale)?.f_add(shift)?];
@@ -85,7 +88,12 @@ impl Graph {
     }
 
     /// The graph in ONNX, with `weights` in place of the [`trained`](Self::trained) constants.
-    pub fn write(&self, input: &ValueInfoProto, output: &ValueInfoProto, weights: &[Tensor]) -> Result<GraphProto, Cause> {
+    pub fn write(
+        &self,
+        input: &ValueInfoProto,
+        output: &ValueInfoProto,
+        weights: &[Tensor],
+    ) -> Result<GraphProto, Cause> {
         let mut constants = BTreeMap::from_iter(&self.constants);
         constants.extend(self.trained.iter().zip(weights));
         let initializer = constants.into_iter().map(|(name, tensor)| write_tensor(name, tensor));
@@ -115,6 +123,8 @@ fn read_tensor(tensor: &TensorProto) -> Result<Tensor, Cause> {
         (DataType::FLOAT, Some(raw)) => Tensor::f_from_slice(&numbers(raw, f32::from_le_bytes)),
         (DataType::INT64, Some(raw)) => Tensor::f_from_slice(&numbers(raw, i64::from_le_bytes)),
         (DataType::INT32, Some(raw)) => Tensor::f_from_slice(&numbers(raw, i32::from_le_bytes)),
+        (DataType::DOUBLE, None) => Tensor::f_from_slice(&tensor.double_data)?.f_to_kind(Kind::Float),
+        (DataType::DOUBLE, Some(raw)) => Tensor::f_from_slice(&numbers(raw, |bytes| f64::from_le_bytes(bytes) as f32)),
         (other, _) => return Err(format!("it has weights of ONNX type {}", other.0).into()),
     };
     Ok(flat?.f_reshape(&tensor.dims)?)

@@ -10,7 +10,9 @@ type Result<T> = std::result::Result<T, Cause>;
 /// The padding of a window: top, left, bottom, right.
 fn padding(call: &Call, x: &Tensor, window: [&[i64]; 3]) -> Result<[i64; 4]> {
     let (_, _, height, width) = x.size4()?;
-    let ([&[rows, columns], &[down @ (1..), across @ (1..)], &[tall, wide]], mode) = (window, call.node.text("auto_pad")) else {
+    let ([&[rows, columns], &[down @ (1..), across @ (1..)], &[tall, wide]], mode) =
+        (window, call.node.text("auto_pad"))
+    else {
         return Err("its window is not two-dimensional".into());
     };
     let same = |size: i64, kernel: i64, stride: i64, dilation: i64| {
@@ -45,7 +47,8 @@ pub(super) fn convolution(call: &Call) -> Result<Tensor> {
     // oneDNN takes thirty times as long over this gradient in bfloat16.
     let kind = if depthwise && strides != [1, 1] && x.requires_grad() { Kind::Float } else { call.kind };
     let bias = bias.map(|bias| bias.f_to_kind(kind)).transpose()?;
-    let output = x.f_to_kind(kind)?.f_conv2d(&weight.f_to_kind(kind)?, bias, &strides, pads, &dilations, groups)?;
+    let output =
+        x.f_to_kind(kind)?.f_conv2d(&weight.f_to_kind(kind)?, bias, &strides, pads, &dilations, groups)?;
     Ok(output.f_to_kind(call.kind)?)
 }
 
@@ -73,19 +76,26 @@ pub(super) fn gemm(call: &Call) -> Result<Tensor> {
         let matrix = call.input(index)?;
         Ok(if call.node.integer(flag, 0) == 1 { matrix.f_transpose(0, 1)? } else { matrix.shallow_clone() })
     };
-    let product = factor(0, "transA")?.f_matmul(&factor(1, "transB")?)?.f_mul_scalar(call.node.float("alpha", 1.0))?;
+    let product =
+        factor(0, "transA")?.f_matmul(&factor(1, "transB")?)?.f_mul_scalar(call.node.float("alpha", 1.0))?;
     let Some(bias) = call.optional(2) else { return Ok(product) };
     Ok(product.f_add(&bias.f_mul_scalar(call.node.float("beta", 1.0))?)?)
 }
 
 pub(super) fn pool(call: &Call) -> Result<Tensor> {
-    let (x, kernel, [strides, dilations]) = (call.input(0)?, call.node.list("kernel_shape").unwrap_or_default(), steps(call));
+    let (x, kernel, [strides, dilations]) =
+        (call.input(0)?, call.node.list("kernel_shape").unwrap_or_default(), steps(call));
     let [top, left, bottom, right] = padding(call, x, [&kernel, &strides, &dilations])?;
     let (pads, ceil) = ([left, right, top, bottom], call.node.integer("ceil_mode", 0) == 1);
     if call.node.operator == "MaxPool" {
         let padded = x.f_pad(pads, "constant", f64::NEG_INFINITY)?;
         return Ok(padded.f_max_pool2d(&kernel, &strides, [0, 0], &dilations, ceil)?);
     }
-    let mean = |x: &Tensor| x.f_constant_pad_nd(pads)?.f_avg_pool2d(&kernel, &strides, [0, 0], ceil, true, None);
-    Ok(if call.node.integer("count_include_pad", 0) == 1 { mean(x)? } else { mean(x)?.f_div(&mean(&x.f_ones_like()?)?)? })
+    let mean =
+        |x: &Tensor| x.f_constant_pad_nd(pads)?.f_avg_pool2d(&kernel, &strides, [0, 0], ceil, true, None);
+    Ok(if call.node.integer("count_include_pad", 0) == 1 {
+        mean(x)?
+    } else {
+        mean(x)?.f_div(&mean(&x.f_ones_like()?)?)?
+    })
 }

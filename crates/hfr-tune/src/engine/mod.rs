@@ -44,9 +44,11 @@ pub(crate) fn run(tuning: &Tuning) -> Result<Tuned> {
 
 /// `watch` is told the number of each step before it is taken, and may stop the run.
 fn run_watched(tuning: &Tuning, mut watch: impl FnMut(u64) -> Result<()>) -> Result<Tuned> {
-    let (network, params, device) = (tuning.network, &tuning.params, tuning.gpu.map_or(Device::Cpu, Device::Cuda));
+    let (network, params, device) =
+        (tuning.network, &tuning.params, tuning.gpu.map_or(Device::Cpu, Device::Cuda));
     hfr_torch::set_threads(1);
-    let (program, graph) = Program::load(network, tuning.input, device, &[tuning.photos[0].image, tuning.probes[0].image])?;
+    let (program, graph) =
+        Program::load(network, tuning.input, device, &[tuning.photos[0].image, tuning.probes[0].image])?;
     let original = program.weights(&graph, passes::fastest_kind(device))?;
     let copies = graph.trained.iter().map(|name| Ok(graph.constants[name].copy().f_to_device(device)?));
     let mut optimiser = Optimiser::new(copies.collect::<Result<_>>()?)?;
@@ -59,12 +61,15 @@ fn run_watched(tuning: &Tuning, mut watch: impl FnMut(u64) -> Result<()>) -> Res
     let mut progress: Progress = checkpoint.as_ref().and_then(Checkpoint::load).unwrap_or_default();
     optimiser.restore(&progress.optimiser)?;
     let all = pairing::pair_up(tuning, &program, &original)?;
-    let is_kept = |pair: &pairing::Pair| pair.subject.is_some_and(|subject| !tuning.held_out.contains(&subject));
+    let is_kept =
+        |pair: &pairing::Pair| pair.subject.is_some_and(|subject| !tuning.held_out.contains(&subject));
     let kept = Vec::from_iter(all.iter().copied().filter(is_kept));
     let synthesized = Synthesized::new(tuning, &kept)?;
     let steps = params.steps_for(all.len(), !synthesized.photos.is_empty());
     let (pairs, unpaired, first) = (all.len(), synthesized.photos.len(), progress.step);
-    tracing::info!("fine-tuning on {pairs} pairs and {unpaired} unpaired photos, from step {first} of {steps}");
+    tracing::info!(
+        "fine-tuning on {pairs} pairs and {unpaired} unpaired photos, from step {first} of {steps}"
+    );
 
     for (real, end) in [(&kept, steps / 2), (&all, steps)] {
         let batches = Batches::new(tuning, real, &synthesized);
@@ -80,7 +85,10 @@ fn run_watched(tuning: &Tuning, mut watch: impl FnMut(u64) -> Result<()>) -> Res
             if progress.step == steps / 2 {
                 progress.halfway = export(&optimiser)?;
             }
-            if let Some(checkpoint) = checkpoint.as_ref().filter(|_| progress.step % STEPS_PER_CHECKPOINT == 0 || progress.step == end) {
+            if let Some(checkpoint) = checkpoint
+                .as_ref()
+                .filter(|_| progress.step % STEPS_PER_CHECKPOINT == 0 || progress.step == end)
+            {
                 progress.optimiser = optimiser.state()?;
                 checkpoint.save(&progress)?;
             }

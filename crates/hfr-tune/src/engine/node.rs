@@ -21,7 +21,12 @@ struct Attribute {
 impl From<&NodeProto> for Node {
     fn from(node: &NodeProto) -> Self {
         let attributes = node.attribute.iter().map(|found| {
-            let value = Attribute { float: found.f, integer: found.i, text: found.s.clone(), list: found.ints.clone() };
+            let value = Attribute {
+                float: found.f,
+                integer: found.i,
+                text: found.s.clone(),
+                list: found.ints.clone(),
+            };
             (found.name.clone().unwrap_or_default(), value)
         });
         Self {

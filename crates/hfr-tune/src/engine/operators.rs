@@ -4,8 +4,8 @@ use hfr_features::onnx::DataType;
 use tch::{Kind, Tensor};
 
 use super::graph::Cause;
-use super::node::Node;
 use super::layers;
+use super::node::Node;
 
 type Result<T> = std::result::Result<T, Cause>;
 
@@ -39,7 +39,9 @@ impl Call<'_> {
     }
 
     fn float_or_input(&self, name: &str, index: usize, absent: f32) -> Result<f64> {
-        Ok(self.optional(index).map_or(Ok(self.node.float(name, absent)), |input| input.f_reshape(1)?.f_double_value(&[0]))?)
+        Ok(self
+            .optional(index)
+            .map_or(Ok(self.node.float(name, absent)), |input| input.f_reshape(1)?.f_double_value(&[0]))?)
     }
 
     /// The node's outputs.
@@ -55,10 +57,13 @@ impl Call<'_> {
             "GlobalMaxPool" => x.f_amax([2, 3], true)?,
             "MatMul" => x.f_matmul(self.input(1)?)?,
             "PRelu" => layers::prelu(x, self.input(1)?)?,
-            "LeakyRelu" => layers::prelu(x, &x.f_new_full([1], node.float("alpha", 0.01), (x.f_kind()?, x.device()))?)?,
+            "LeakyRelu" => {
+                layers::prelu(x, &x.f_new_full([1], node.float("alpha", 0.01), (x.f_kind()?, x.device()))?)?
+            }
             "Relu" => x.f_relu()?,
             "Clip" => {
-                let [least, most] = [self.float_or_input("min", 1, -1e38)?, self.float_or_input("max", 2, 1e38)?];
+                let [least, most] =
+                    [self.float_or_input("min", 1, -1e38)?, self.float_or_input("max", 2, 1e38)?];
                 x.f_clamp(least.max(-1e38), most.min(1e38))?
             }
             "Sigmoid" => x.f_sigmoid()?,
@@ -85,11 +90,18 @@ impl Call<'_> {
             "Identity" => x.shallow_clone(),
             "Cast" if self.node.integer("to", 0) == i64::from(DataType::FLOAT.0) => x.f_to_kind(self.kind)?,
             "Cast" if !x.f_is_floating_point()? => x.shallow_clone(),
-            "Shape" => Tensor::f_from_slice(&x.size())?.f_slice(0, self.node.integer("start", 0), self.node.integer("end", i64::MAX), 1)?,
+            "Shape" => Tensor::f_from_slice(&x.size())?.f_slice(
+                0,
+                self.node.integer("start", 0),
+                self.node.integer("end", i64::MAX),
+                1,
+            )?,
             "Flatten" if axis(1) == 1 => x.f_flatten(1, -1)?,
             "Reshape" => self.reshape(x)?,
             "Transpose" => x.f_permute(self.required_list("perm", 1)?)?,
-            "Expand" => x.f_mul(&Tensor::f_ones(self.required_list("shape", 1)?, (x.f_kind()?, x.device()))?)?,
+            "Expand" => {
+                x.f_mul(&Tensor::f_ones(self.required_list("shape", 1)?, (x.f_kind()?, x.device()))?)?
+            }
             "Squeeze" => {
                 let unit_axes = || (1..x.dim() as i64).filter(|&axis| x.size()[axis as usize] == 1).collect();
                 x.f_squeeze_dims(self.list_or_input("axes", 1)?.unwrap_or_else(unit_axes))?
@@ -110,7 +122,10 @@ impl Call<'_> {
         Ok(vec![output])
     }
 
-    fn combine(&self, pair: fn(&Tensor, &Tensor) -> std::result::Result<Tensor, tch::TchError>) -> Result<Tensor> {
+    fn combine(
+        &self,
+        pair: fn(&Tensor, &Tensor) -> std::result::Result<Tensor, tch::TchError>,
+    ) -> Result<Tensor> {
         let mut rest = self.inputs.iter().flatten().skip(1);
         Ok(rest.try_fold(self.input(0)?.shallow_clone(), |left, right| pair(&left, right))?)
     }
@@ -164,7 +179,9 @@ impl Call<'_> {
 
     fn pad(&self, x: &Tensor) -> Result<Tensor> {
         let pads = self.required_list("pads", 1)?;
-        if self.node.text("mode").is_some_and(|mode| mode != "constant") || self.float_or_input("value", 2, 0.0)? != 0.0 {
+        if self.node.text("mode").is_some_and(|mode| mode != "constant")
+            || self.float_or_input("value", 2, 0.0)? != 0.0
+        {
             return Err("only padding with zeros is supported".into());
         }
         let (before, after) = pads.split_at(pads.len() / 2);

@@ -25,7 +25,10 @@ pub(super) fn schedule(step: u64, steps: u64) -> f64 {
 impl Optimiser {
     pub fn new(weights: Vec<Tensor>) -> Result<Self> {
         let zeros = || weights.iter().map(|weight| Ok(weight.f_zeros_like()?)).collect::<Result<_>>();
-        let sizes = weights.iter().map(|weight| Ok(weight.f_square()?.f_mean(None)?.f_sqrt()?)).collect::<Result<_>>()?;
+        let sizes = weights
+            .iter()
+            .map(|weight| Ok(weight.f_square()?.f_mean(None)?.f_sqrt()?))
+            .collect::<Result<_>>()?;
         Ok(Self { means: zeros()?, squares: zeros()?, sizes, weights })
     }
 
@@ -33,11 +36,17 @@ impl Optimiser {
     pub fn descend(&mut self, passes: &[Vec<Tensor>], rate: f64, step: u64) -> Result<()> {
         let [first, second] = BETAS.map(|beta| 1.0 - beta.powf((step + 1) as f64));
         for (index, weight) in self.weights.iter_mut().enumerate() {
-            let mut gradient = passes.iter().try_fold(weight.f_zeros_like()?, |mut sum, pass| sum.f_add_(&pass[index]))?;
+            let mut gradient =
+                passes.iter().try_fold(weight.f_zeros_like()?, |mut sum, pass| sum.f_add_(&pass[index]))?;
             let mean = self.means[index].f_lerp_(&gradient, 1.0 - BETAS[0])?;
             let square = self.squares[index].f_lerp_(&gradient.f_square_()?, 1.0 - BETAS[1])?;
             let direction = mean.f_div(&square.f_sqrt()?.f_add_scalar_(1e-12)?)?;
-            drop(weight.f_addcmul_(&direction, &self.sizes[index].f_mul_scalar(-rate * second.sqrt() / first)?)?);
+            drop(
+                weight.f_addcmul_(
+                    &direction,
+                    &self.sizes[index].f_mul_scalar(-rate * second.sqrt() / first)?,
+                )?,
+            );
         }
         Ok(())
     }
@@ -47,7 +56,9 @@ impl Optimiser {
     }
 
     pub fn restore(&mut self, state: &[Vec<f32>]) -> Result<()> {
-        for (tensor, values) in self.weights.iter_mut().chain(&mut self.means).chain(&mut self.squares).zip(state) {
+        for (tensor, values) in
+            self.weights.iter_mut().chain(&mut self.means).chain(&mut self.squares).zip(state)
+        {
             tensor.f_copy_(&Tensor::f_from_slice(values)?.f_view(tensor.size().as_slice())?)?;
         }
         Ok(())

@@ -21,11 +21,16 @@ pub(super) struct Pair<'a> {
 }
 
 /// A pair for each probe whose subject has a photo, with each subject's together.
-pub(super) fn pair_up<'a>(tuning: &Tuning<'a>, program: &Program, weights: &Weights) -> Result<Vec<Pair<'a>>> {
+pub(super) fn pair_up<'a>(
+    tuning: &Tuning<'a>,
+    program: &Program,
+    weights: &Weights,
+) -> Result<Vec<Pair<'a>>> {
     let (probes, photos) = (in_order(&tuning.probes), in_order(&tuning.photos));
     let describe = |faces: &[Labelled]| -> Result<Tensor> {
         let pass = |faces: &[Labelled], weights| {
-            let maps = program.run(&weights, &Vec::from_iter(faces.iter().map(|face| face.image.grey().values())))?;
+            let maps = program
+                .run(&weights, &Vec::from_iter(faces.iter().map(|face| face.image.grey().values())))?;
             Ok(Tensor::f_cat(&maps.iter().map(unit_rows).collect::<Result<Vec<_>>>()?, 1)?)
         };
         Ok(Tensor::f_cat(&in_passes(program.device, faces, || weights.share(), pass)?, 0)?)

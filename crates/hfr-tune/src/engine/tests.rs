@@ -26,8 +26,10 @@ fn expected(name: &str) -> Vec<f32> {
 #[track_caller]
 fn assert_near(found: &[f32], name: &str, tolerance: f32) {
     let expected = expected(name);
-    let length = |values: &mut dyn Iterator<Item = f32>| values.map(|value| value * value).sum::<f32>().sqrt();
-    let error = length(&mut found.iter().zip(&expected).map(|(a, b)| a - b)) / length(&mut expected.iter().copied());
+    let length =
+        |values: &mut dyn Iterator<Item = f32>| values.map(|value| value * value).sum::<f32>().sqrt();
+    let error =
+        length(&mut found.iter().zip(&expected).map(|(a, b)| a - b)) / length(&mut expected.iter().copied());
     assert!(found.len() == expected.len() && error < tolerance, "{name} is off by {error}");
 }
 
@@ -56,7 +58,11 @@ fn embeddings_and_gradients_equal_pytorchs_and_survive_export() {
             assert_near(&values(&gradient).unwrap(), &format!("{name}:{tensor}"), 1e-4);
         }
         let written = graph.write(network.input().unwrap(), &network.graph().output[0], &own).unwrap();
-        assert_near(embed(&network.encode_with(written), &images).as_slice(), &format!("{name}:embedding"), 1e-5);
+        assert_near(
+            embed(&network.encode_with(written), &images).as_slice(),
+            &format!("{name}:embedding"),
+            1e-5,
+        );
     }
 }
 
@@ -69,7 +75,8 @@ struct People {
 
 impl People {
     fn new(count: usize) -> Self {
-        let network = OnnxNetwork::open(&fixture("../../../hfr-features/tests/fixtures/sface-twin.onnx")).unwrap();
+        let network =
+            OnnxNetwork::open(&fixture("../../../hfr-features/tests/fixtures/sface-twin.onnx")).unwrap();
         let frame = network.input_format(FaceNetInput::Auto).unwrap().frame;
         let portraits = (0..count).map(|person| Generator::new(3).framed(person, Look::Photo, 0));
         let photos = Vec::from_iter(portraits.map(|face| frame.warp(&face.image.grey(), face.eyes).unwrap()));
@@ -79,7 +86,13 @@ impl People {
     fn tuning(&self, people: usize, steps: u64) -> Tuning<'_> {
         let [probes, photos] = [&self.negatives, &self.photos]
             .map(|images| (0..people).map(|subject| Labelled { image: &images[subject], subject }).collect());
-        let params = Params { steps: Some(steps), batch: 8, rate: 0.03, synthesizers: Vec::new(), ..Params::default() };
+        let params = Params {
+            steps: Some(steps),
+            batch: 8,
+            rate: 0.03,
+            synthesizers: Vec::new(),
+            ..Params::default()
+        };
         Tuning { params, ..Tuning::new(&self.network, probes, photos) }
     }
 }
@@ -91,8 +104,16 @@ fn a_tuned_copy_finds_new_people_in_a_new_modality() {
     let gallery = embed(&original, &Vec::from_iter(&people.photos[40..]));
     let found = |onnx: &[u8]| {
         let probes = embed(onnx, &Vec::from_iter(&people.negatives[40..]));
-        let scores = hfr_features::hfr_linalg::multiply(probes.view(), gallery.t(), hfr_features::hfr_linalg::Threads::One);
-        scores.iter_rows().enumerate().filter(|(mate, row)| row.iter().all(|score| *score <= row[*mate])).count()
+        let scores = hfr_features::hfr_linalg::multiply(
+            probes.view(),
+            gallery.t(),
+            hfr_features::hfr_linalg::Threads::One,
+        );
+        scores
+            .iter_rows()
+            .enumerate()
+            .filter(|(mate, row)| row.iter().all(|score| *score <= row[*mate]))
+            .count()
     };
     let (before, after) = (found(&original), found(&people.tuning(40, 200).run().unwrap().network));
     assert!(before <= 4 && after >= 10, "{before} of 20 before, and {after} after");
@@ -101,7 +122,8 @@ fn a_tuned_copy_finds_new_people_in_a_new_modality() {
 #[test]
 fn a_run_is_the_same_resumed_or_reordered() {
     let (people, folder) = (People::new(8), tempfile::tempdir().unwrap());
-    let mut tuning = Tuning { unpaired: people.photos[6..].iter().collect(), held_out: [1].into(), ..people.tuning(6, 6) };
+    let mut tuning =
+        Tuning { unpaired: people.photos[6..].iter().collect(), held_out: [1].into(), ..people.tuning(6, 6) };
     tuning.params.synthesizers = vec!["lle".parse::<Method>().unwrap()];
     let whole = tuning.run().unwrap();
     tuning.probes.reverse();
@@ -124,7 +146,8 @@ fn a_run_is_the_same_resumed_or_reordered() {
 #[test]
 fn the_first_half_sees_nothing_of_held_out_subjects() {
     let people = People::new(7);
-    let mut tuning = Tuning { unpaired: vec![&people.photos[5]], held_out: [1].into(), ..people.tuning(5, 8) };
+    let mut tuning =
+        Tuning { unpaired: vec![&people.photos[5]], held_out: [1].into(), ..people.tuning(5, 8) };
     let first = tuning.run().unwrap();
     (tuning.probes[1].image, tuning.photos[1].image) = (&people.negatives[6], &people.photos[6]);
     let second = tuning.run().unwrap();
@@ -135,9 +158,11 @@ fn the_first_half_sees_nothing_of_held_out_subjects() {
 fn a_probe_is_paired_with_the_photo_that_it_was_made_from() {
     let people = People::new(12);
     let probes = Vec::from_iter(people.photos.iter().map(|photo| photo.resize(56, 56).resize(112, 112)));
-    let [probes, photos] = [&probes, &people.photos]
-        .map(|images| images.iter().enumerate().map(|(index, image)| Labelled { image, subject: index / 4 }).collect());
-    let (program, graph) = Program::load(&people.network, FaceNetInput::Auto, Device::Cpu, &[&people.photos[0]]).unwrap();
+    let [probes, photos] = [&probes, &people.photos].map(|images| {
+        images.iter().enumerate().map(|(index, image)| Labelled { image, subject: index / 4 }).collect()
+    });
+    let (program, graph) =
+        Program::load(&people.network, FaceNetInput::Auto, Device::Cpu, &[&people.photos[0]]).unwrap();
     let weights = program.weights(&graph, Kind::Float).unwrap();
     let pairs = pairing::pair_up(&Tuning::new(&people.network, probes, photos), &program, &weights).unwrap();
     assert_eq!(pairs.len(), 12);
@@ -162,7 +187,8 @@ fn what_cannot_be_tuned_is_named() {
     let people = People::new(3);
     let message = |tuning: Tuning| tuning.run().err().unwrap().to_string();
     let mut graph = people.network.graph().clone();
-    graph.node.iter_mut().find(|node| node.op_type.as_deref() == Some("Identity")).unwrap().op_type = Some("Sin".into());
+    graph.node.iter_mut().find(|node| node.op_type.as_deref() == Some("Identity")).unwrap().op_type =
+        Some("Sin".into());
     let network = &OnnxNetwork::from_bytes("odd.onnx", &people.network.encode_with(graph)).unwrap();
     let small = people.photos[0].resize(56, 56);
     for (tuning, words) in [

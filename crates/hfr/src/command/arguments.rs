@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::pipeline::{Recipe, Unpaired};
 use crate::workflows::{FaceFiles, Reading};
 use hfr_data::SubjectFrom;
 
@@ -36,6 +37,9 @@ pub struct DataSetOptions {
     /// A data set of other people to train the recipe's synthesizers on
     #[arg(long, value_name = "DATASET")]
     pub synthesis_set: Option<PathBuf>,
+    /// Photos of other people, from which the recipe `tuned` synthesizes more probes
+    #[arg(long, value_name = "DIR")]
+    unpaired: Option<PathBuf>,
     /// Fixes every random choice
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
@@ -47,6 +51,17 @@ impl DataSetOptions {
     pub fn reading(&self) -> Reading {
         let (probe_modality, gallery_modality) = (self.probe_modality.clone(), self.gallery_modality.clone());
         Reading { probe_modality, gallery_modality, ..self.images.reading() }
+    }
+
+    /// Gives `files` the unpaired photos, which one of `recipes` must have a use for.
+    pub fn add_unpaired(&self, files: &mut FaceFiles, recipes: &[Recipe]) -> anyhow::Result<()> {
+        let Some(path) = &self.unpaired else { return Ok(()) };
+        anyhow::ensure!(
+            recipes.iter().any(Recipe::uses_unpaired),
+            "no recipe here learns from unpaired photos; add --recipe tuned, or leave out --unpaired"
+        );
+        files.unpaired = Some(Unpaired::open(path, &files.modalities)?);
+        Ok(())
     }
 
     pub fn synthesis_files(&self, like: &FaceFiles) -> crate::Result<Option<FaceFiles>> {

@@ -33,7 +33,7 @@ pub struct Evaluate {
     #[arg(long, value_name = "FILE", group = "protocol")]
     splits: Option<PathBuf>,
     /// Test a trained model on the subjects that it has not seen
-    #[arg(long, group = "protocol", conflicts_with_all = ["recipe", "features", "synthesized", "synthesis_set"])]
+    #[arg(long, group = "protocol", conflicts_with_all = ["recipe", "features", "synthesized", "synthesis_set", "unpaired"])]
     model: Option<PathBuf>,
     /// A recipe to train on each split; repeat it to compare several [default: default]
     #[arg(long, value_name = "NAME|FILE")]
@@ -83,9 +83,10 @@ impl Evaluate {
         } else if runtime.cache.is_off() {
             runtime.cache = Cache::in_memory(REUSED_BYTES);
         }
-        let files = FaceFiles::open(&self.dataset, &reading)?;
+        let mut files = FaceFiles::open(&self.dataset, &reading)?;
         self.check_outputs()?;
         let usual = Evaluation::new(protocol, self.recipes()?);
+        self.data.add_unpaired(&mut files, &usual.recipes)?;
         let evaluation = Evaluation {
             synthesis_set: self.data.synthesis_files(&files)?,
             test_images: if self.other_photo { TestImages::OtherPhoto } else { TestImages::All },

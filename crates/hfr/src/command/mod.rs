@@ -6,6 +6,7 @@ pub mod console;
 mod doctor;
 mod enroll;
 mod evaluate;
+mod export_network;
 mod features;
 mod gallery;
 mod generate;
@@ -53,6 +54,7 @@ enum Command {
     Evaluate(Box<evaluate::Evaluate>),
     Synthesize(synthesize::Synthesize),
     Features(features::Features),
+    ExportNetwork(export_network::ExportNetwork),
     Info(info::Info),
     /// List, check, export, remove from or rebuild a gallery
     #[command(subcommand)]
@@ -95,6 +97,7 @@ fn run(command: Command, mut runtime: Runtime) -> Result<ExitCode> {
         Command::Evaluate(command) => command.run(runtime),
         Command::Synthesize(command) => command.run(&runtime),
         Command::Features(command) => command.run(&runtime),
+        Command::ExportNetwork(command) => command.run(),
         Command::Info(command) => command.run(),
         Command::Gallery(command) => command.run(&runtime),
         Command::Recipe { recipe } => {

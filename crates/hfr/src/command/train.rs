@@ -28,7 +28,7 @@ pub struct Train {
     /// The model file to write
     #[arg(long, short, value_name = "MODEL")]
     output: PathBuf,
-    /// default, viewed, classic (needs no weights), ajl-paper, ajl-standin, jdl-paper, or a TOML file
+    /// default, tuned, viewed, classic (needs no weights), ajl-paper, ajl-standin, jdl-paper, or a TOML file
     #[arg(long, value_name = "NAME|FILE", default_value = "default")]
     recipe: String,
     #[command(flatten)]
@@ -38,7 +38,8 @@ pub struct Train {
 impl Train {
     pub fn run(self, runtime: &Runtime) -> anyhow::Result<ExitCode> {
         let recipe = Recipe::open(&self.recipe)?;
-        let files = FaceFiles::open(&self.dataset, &self.data.reading())?;
+        let mut files = FaceFiles::open(&self.dataset, &self.data.reading())?;
+        self.data.add_unpaired(&mut files, std::slice::from_ref(&recipe))?;
         let others = self.data.synthesis_files(&files)?;
         Model::check_output(&self.output)?;
         let model = files.train(runtime, &recipe, others.as_ref(), self.data.seed)?;

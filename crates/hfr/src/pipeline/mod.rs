@@ -21,7 +21,7 @@ mod training;
 mod trial;
 
 pub use device::{Device, DeviceChoice};
-pub use faces::{Aligner, Alignment, Face, FaceSet, Modalities, Placement, Side, Unaligned};
+pub use faces::{Aligner, Alignment, Face, FaceSet, Modalities, Placement, Side, Unaligned, Unpaired};
 pub use features::{Crop, ExtractorParams, Features, LoadedExtractor};
 pub use matching::{Batch, FaceMaps, Fold, Map, Matcher, MatcherParams, Row, Samples, TrainingData};
 pub use model::Model;

@@ -7,7 +7,9 @@ use hfr_align::Frame;
 use hfr_data::{DataSet, Split, SubjectFrom};
 
 use crate::Result;
-use crate::pipeline::{Aligner, Alignment, FaceSet, Modalities, Model, Placement, Recipe, Runtime, Training};
+use crate::pipeline::{
+    Aligner, Alignment, FaceSet, Modalities, Model, Placement, Recipe, Runtime, Training, Unpaired,
+};
 
 /// How files are to be understood, where their layout does not say.
 #[derive(Debug, Clone, Default)]
@@ -43,6 +45,8 @@ pub struct FaceFiles {
     pub data: DataSet,
     /// What the two sides are.
     pub modalities: Modalities,
+    /// Photos of other people, for recipes that synthesize probes from them. There are none at first.
+    pub unpaired: Option<Unpaired>,
     pub(super) reading: Reading,
 }
 
@@ -51,7 +55,13 @@ impl FaceFiles {
     pub fn open(path: impl AsRef<Path>, reading: &Reading) -> Result<Self> {
         let data = DataSet::open(&path, reading.subject_from)?;
         let roles = data.roles(reading.probe_modality.as_deref(), reading.gallery_modality.as_deref())?;
-        Ok(Self { name: name_of(path.as_ref()), data, modalities: roles.into(), reading: reading.clone() })
+        Ok(Self {
+            name: name_of(path.as_ref()),
+            data,
+            modalities: roles.into(),
+            unpaired: None,
+            reading: reading.clone(),
+        })
     }
 
     /// Trains a recipe on every subject but those that the data set keeps for testing.
@@ -70,7 +80,13 @@ impl FaceFiles {
             FaceSet::check_disjoint([("data set", &faces), ("synthesis set", others)])?;
         }
         tracing::info!("training {} on {} subjects", recipe.name, faces.subjects().len());
-        Training { synthesis_set: others.as_ref(), seed, ..Training::on(&faces) }.fit(runtime, recipe)
+        Training {
+            synthesis_set: others.as_ref(),
+            unpaired: self.unpaired.as_ref(),
+            seed,
+            ..Training::on(&faces)
+        }
+        .fit(runtime, recipe)
     }
 
     /// Reads the faces into `frame`, unless they were said to be aligned already.

@@ -21,6 +21,7 @@ mod sheet;
 mod starter;
 mod stored_face;
 mod synthesizer;
+mod tuned_network;
 mod vectors;
 mod verify;
 

@@ -8,6 +8,7 @@ mod other_photo;
 mod recipes;
 mod registry;
 mod review;
+mod tuned;
 
 use hfr::pipeline::{Alignment, Face, Modalities, Test};
 use hfr::{FaceSet, Recipe, Trial};
@@ -37,7 +38,13 @@ fn faces(subjects: std::ops::Range<usize>, sketched: impl Fn(usize) -> usize) ->
 }
 
 fn trial(train: FaceSet, test: FaceSet) -> Trial {
-    Trial { train, synthesis_set: None, test: Test { faces: test, distractors: Vec::new() }, seed: 0 }
+    Trial {
+        train,
+        synthesis_set: None,
+        unpaired: None,
+        test: Test { faces: test, distractors: Vec::new() },
+        seed: 0,
+    }
 }
 
 fn recipe(text: &str) -> Recipe {

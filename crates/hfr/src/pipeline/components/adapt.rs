@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::source_of;
 use crate::pipeline::features::BATCH;
-use crate::pipeline::{Batch, Component, FaceMaps, Fold, Map, Matcher, Needs, Pca, Side, TrainingData};
+use crate::pipeline::{Batch, Component, FaceMaps, Fold, Map, Matcher, Needs, Pca, Row, Side, TrainingData};
 use crate::{Result, progress};
 
 /// How much more of a probe its wider view shows. Its eyes are found less surely than a photo's, and a turned head's
@@ -55,15 +55,10 @@ impl Matcher for Adapt {
     }
 
     fn embed((settings, model): &Self::Fitted, batch: &Batch) -> Result<Matrix> {
-        let (faces, mut sum) = (&batch.faces, Sum::default());
-        sum.add(faces.maps()?);
-        if settings.views {
-            sum.add(faces.mirrored_maps()?);
-        }
-        settings.add_wider_views(&mut sum, batch.side, faces, &Vec::from_iter(0..faces.len()))?;
+        let embeddings = settings.embeddings(batch)?;
         Ok(match batch.side {
-            Side::Probe => model.embed_probes(&sum.0)?,
-            Side::Reference => model.embed_references(&sum.0)?,
+            Side::Probe => model.embed_probes(&embeddings)?,
+            Side::Reference => model.embed_references(&embeddings)?,
         })
     }
 
@@ -72,10 +67,21 @@ impl Matcher for Adapt {
         training: &TrainingData,
         folds: &[Fold],
     ) -> Result<(Self::Fitted, Vec<Matrix>)> {
-        let embeddings = self.training_embeddings(training)?;
+        self.fit_embeddings(&training.rows, &self.training_embeddings(training)?, folds)
+    }
+}
+
+impl Adapt {
+    /// As `fit_and_hold_out`, given an embedding for each of `rows`.
+    pub(super) fn fit_embeddings(
+        &self,
+        rows: &[Row],
+        embeddings: &Matrix,
+        folds: &[Fold],
+    ) -> Result<((Self, Model), Vec<Matrix>)> {
         let fit = |held_out: Option<&Fold>| {
             let [probes, references] = Side::BOTH.map(|side| {
-                let rows = training.rows.iter().enumerate().filter(|(_, row)| {
+                let rows = rows.iter().enumerate().filter(|(_, row)| {
                     row.side == side && held_out.is_none_or(|fold| !fold.held_out.contains(&row.subject))
                 });
                 let (rows, subjects): (Vec<_>, Vec<_>) =
@@ -94,15 +100,32 @@ impl Matcher for Adapt {
         };
         Ok(((*self, fit(None)?), folds.iter().map(score).collect::<Result<_>>()?))
     }
-}
 
-impl Adapt {
+    /// The sum over each face's views.
+    pub(super) fn embeddings(&self, batch: &Batch) -> Result<Matrix> {
+        let (faces, mut sum) = (&batch.faces, Sum::default());
+        sum.add(faces.maps()?);
+        if self.views {
+            sum.add(faces.mirrored_maps()?);
+        }
+        self.add_wider_views(&mut sum, batch.side, faces, &Vec::from_iter(0..faces.len()))?;
+        Ok(sum.0)
+    }
+
+    /// The views of a probe, for another network to embed.
+    pub(super) fn probe_views(&self, probe: &Image) -> Vec<Image> {
+        if !self.views {
+            return vec![probe.clone()];
+        }
+        [probe.clone(), wider(probe)].into_iter().flat_map(|view| [view.mirror(), view]).collect()
+    }
+
     fn params(&self) -> Params {
         Params { ridge: self.ridge, shrinkage: self.shrinkage }
     }
 
-    /// What `embed` sums, a part at a time, so that the inner maps that come with an embedding are never all held.
-    fn training_embeddings(&self, training: &TrainingData) -> Result<Matrix> {
+    /// What `embeddings` sums, a part at a time, so that the inner maps that come with an embedding are never all held.
+    pub(super) fn training_embeddings(&self, training: &TrainingData) -> Result<Matrix> {
         let (faces, rows, mut embeddings) = (&training.faces, &training.rows, Matrix::zeros(0, 0));
         let all = Vec::from_iter(0..rows.len());
         for part in all.chunk_by(|&a, &b| rows[a].side == rows[b].side).flat_map(|side| side.chunks(BATCH)) {

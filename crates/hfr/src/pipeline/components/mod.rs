@@ -9,12 +9,14 @@ mod regional;
 mod regional_drawings;
 mod regional_person;
 mod synthesizers;
+mod tuned;
 
 pub use adapt::Adapt;
 pub use face_net::FaceNet;
 pub use matchers::Cosine;
 pub use regional_drawings::RegionalDrawings;
 pub use regional_person::RegionalPerson;
+pub use tuned::{Tuned, TunedModel};
 
 use super::registry::Registry;
 use crate::Result;
@@ -41,6 +43,7 @@ pub(super) fn register(registry: &mut Registry) -> Result<()> {
     registry.matcher::<RegionalPerson>()?;
     registry.matcher::<RegionalDrawings>()?;
     registry.matcher::<Adapt>()?;
+    registry.matcher::<Tuned>()?;
 
     registry.synthesizer::<hfr_synth::Rslcr>()?;
     registry.synthesizer::<hfr_synth::Lle>()?;

@@ -3,12 +3,14 @@
 mod alignment;
 mod face;
 mod set;
+mod unpaired;
 
 use serde::{Deserialize, Serialize};
 
 pub use alignment::{Aligner, Alignment, Placement};
 pub use face::Face;
 pub use set::{FaceSet, Modalities, Unaligned};
+pub use unpaired::Unpaired;
 
 /// The two roles that an image can have.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -66,4 +66,9 @@ impl Recipe {
         syntheses.filter_map(Synthesis::method).try_for_each(|method| method.check_build())?;
         self.branches.iter().try_for_each(|branch| branch.matcher.check_build())
     }
+
+    /// Whether any of its matchers learns from unpaired photos.
+    pub fn uses_unpaired(&self) -> bool {
+        self.branches.iter().any(|branch| branch.matcher.needs().unpaired)
+    }
 }

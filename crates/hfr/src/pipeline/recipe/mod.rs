@@ -20,6 +20,7 @@ use crate::{Error, Result};
 
 const BUILT_IN: &[(&str, &str)] = &[
     ("default", include_str!("../../../recipes/default.toml")),
+    ("tuned", include_str!("../../../recipes/tuned.toml")),
     ("starter", include_str!("../../../recipes/starter.toml")),
     ("plain", include_str!("../../../recipes/plain.toml")),
     ("viewed", include_str!("../../../recipes/viewed.toml")),

@@ -49,6 +49,8 @@ pub struct Needs {
     pub eyes: bool,
     /// A matcher learns from synthesized images. If not, it is shown none.
     pub synthesis: bool,
+    /// A matcher learns from [unpaired photos](crate::pipeline::Unpaired) if there are any.
+    pub unpaired: bool,
     /// Whether a matcher's branch may or must have a PCA.
     pub pca: Pca,
     /// A matcher is fitted once, to all maps of all the branches that name it. If not, it is fitted to each map.

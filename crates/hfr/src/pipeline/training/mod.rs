@@ -13,7 +13,7 @@ pub use review::{HeldOutRank1, Mismatch, Review};
 
 use super::matching::MapPlace;
 use super::model::Part;
-use super::{Alignment, FaceSet, Model, Recipe, Runtime, Side, Synthesis};
+use super::{Alignment, FaceSet, Model, Recipe, Runtime, Side, Synthesis, Unpaired};
 use crate::{Error, Result};
 
 /// Everything that a model may learn from.
@@ -24,6 +24,8 @@ pub struct Training<'a> {
     /// Other people to train the synthesizers on, in the same frame. Without them each training
     /// subject is synthesized from the pairs of the rest.
     pub synthesis_set: Option<&'a FaceSet>,
+    /// Photos of other people, for matchers that synthesize probes from them.
+    pub unpaired: Option<&'a Unpaired>,
     /// Fixes every random choice.
     pub seed: u64,
 }
@@ -31,7 +33,7 @@ pub struct Training<'a> {
 impl<'a> Training<'a> {
     /// Training on `faces` alone, with seed 0.
     pub fn on(faces: &'a FaceSet) -> Self {
-        Self { faces, synthesis_set: None, seed: 0 }
+        Self { faces, synthesis_set: None, unpaired: None, seed: 0 }
     }
 
     /// Trains a model for searching, with the non-mate rates of its scores and a [`Review`] of its training set.

@@ -15,7 +15,9 @@ pub use other_photo::{Role, TestImages};
 pub use test::Test;
 
 use crate::Result;
-use crate::pipeline::{Face, FaceSet, LoadedExtractor, Model, Recipe, Runtime, Training, source_key};
+use crate::pipeline::{
+    Face, FaceSet, LoadedExtractor, Model, Recipe, Runtime, Training, Unpaired, source_key,
+};
 
 const STAGE: &str = "scores";
 
@@ -26,6 +28,8 @@ pub struct Trial {
     pub train: FaceSet,
     /// Other people to train the synthesizers on.
     pub synthesis_set: Option<FaceSet>,
+    /// Photos of people who are not tested, to synthesize probes from.
+    pub unpaired: Option<Unpaired>,
     /// The test.
     pub test: Test,
     /// Fixes every random choice.
@@ -44,7 +48,12 @@ pub struct Outcome {
 impl Trial {
     /// What its models learn from. The test faces are no part of it.
     pub fn training(&self) -> Training<'_> {
-        Training { faces: &self.train, synthesis_set: self.synthesis_set.as_ref(), seed: self.seed }
+        Training {
+            faces: &self.train,
+            synthesis_set: self.synthesis_set.as_ref(),
+            unpaired: self.unpaired.as_ref(),
+            seed: self.seed,
+        }
     }
 
     /// Trains a recipe, without the non-mate rates that only searches need.
@@ -58,13 +67,16 @@ impl Trial {
         Key::of(&(self.train.fingerprint(), synthesis_set, self.test.fingerprint(), self.seed))
     }
 
-    /// A hash of everything besides the faces that a recipe's scores depend on: settings, weights, device and code.
+    /// A hash of everything besides the faces that a recipe's scores depend on: settings, weights, unpaired photos, device and code.
     pub fn recipe_key(&self, runtime: &Runtime, recipe: &Recipe) -> Result<Key> {
         let recipe = &recipe.resolved(runtime)?.0;
         let alignment = self.training().alignment(runtime, recipe)?;
         let mut key = source_key().and(&(&recipe.branches, alignment, runtime.device()?.name()));
         for branch in &recipe.branches {
             key = key.and(&branch.matcher.key());
+        }
+        if let Some(photos) = self.unpaired.as_ref().filter(|_| recipe.uses_unpaired()) {
+            key = key.and(&photos.fingerprint());
         }
         key = recipe
             .extractors(runtime, alignment)?
@@ -153,6 +165,10 @@ impl Trial {
         }
         if let Some(others) = self.synthesis_set.as_ref().filter(|_| parts.len() > 1) {
             parts.push(format!("synthesis set {} ({} pairs)", others.name, others.pairs.len()));
+        }
+        if recipe.uses_unpaired() {
+            let count = self.unpaired.as_ref().map_or(0, |photos| photos.entries.len().min(Unpaired::MOST));
+            parts.push(format!("{count} unpaired photos"));
         }
         parts.extend(warning.clone());
         Ok(parts.join("; "))

@@ -110,7 +110,7 @@ impl Evaluation {
             _ => files.faces(runtime, frame)?,
         };
         let (splits, notes) = self.protocol.splits(&faces, self.seed)?;
-        let trials = self.trials(runtime, &faces, &splits)?;
+        let trials = self.trials(runtime, files, &faces, &splits)?;
         let mut page = report::Page::new(self, runtime, &faces, &trials, notes)?;
         let scored =
             self.scores.iter().map(|path| outside::scores(path, &trials)).collect::<Result<Vec<_>>>()?;
@@ -125,7 +125,7 @@ impl Evaluation {
             }
             for alike in recipes.chunk_by(|a, b| files.reading.aligned || a.frame == b.frame) {
                 let realigned = (!files.reading.aligned && alike[0].frame != frame)
-                    .then(|| self.trials(runtime, &files.faces(runtime, alike[0].frame)?, &splits))
+                    .then(|| self.trials(runtime, files, &files.faces(runtime, alike[0].frame)?, &splits))
                     .transpose()?;
                 methods.extend(train(runtime, &files.name, realigned.as_ref().unwrap_or(&trials), alike)?);
             }
@@ -151,14 +151,27 @@ impl Evaluation {
         Ok(recipes)
     }
 
-    fn trials(&self, runtime: &Runtime, faces: &FaceSet, splits: &[Split]) -> Result<Vec<Trial>> {
+    fn trials(
+        &self,
+        runtime: &Runtime,
+        files: &FaceFiles,
+        faces: &FaceSet,
+        splits: &[Split],
+    ) -> Result<Vec<Trial>> {
         let distractors =
             self.distractors.as_ref().map(|path| distractors(runtime, path, faces)).transpose()?;
         let others =
             self.synthesis_set.as_ref().map(|files| files.synthesis_faces(runtime, faces)).transpose()?;
         let (synthesis_set, distractors) = (others.as_ref(), &distractors.unwrap_or_default());
-        TrialFaces { faces, test_set: None, synthesis_set, distractors, test_images: self.test_images }
-            .trials(splits, self.seed)
+        TrialFaces {
+            faces,
+            test_set: None,
+            synthesis_set,
+            unpaired: files.unpaired.as_ref(),
+            distractors,
+            test_images: self.test_images,
+        }
+        .trials(splits, self.seed)
     }
 }
 

@@ -7,7 +7,7 @@ use hfr_data::SubjectFrom;
 use hfr_eval::Split;
 use rayon::prelude::*;
 
-use crate::pipeline::{Face, FaceSet, Modalities, Side, Test, TestImages, Trial};
+use crate::pipeline::{Face, FaceSet, Modalities, Side, Test, TestImages, Trial, Unpaired};
 use crate::workflows::folder_names::alike;
 use crate::workflows::{Inputs, Reading};
 use crate::{Error, Result};
@@ -21,6 +21,8 @@ pub struct TrialFaces<'a> {
     pub test_set: Option<&'a FaceSet>,
     /// Other people to train the synthesizers on.
     pub synthesis_set: Option<&'a FaceSet>,
+    /// Photos to synthesize probes from. Each trial leaves out those of its test subjects and distractors.
+    pub unpaired: Option<&'a Unpaired>,
     /// Other people for every gallery.
     pub distractors: &'a [Face],
     /// Which of the test subjects' images take part.
@@ -36,7 +38,9 @@ impl TrialFaces<'_> {
             let faces = self.test_set.cloned().unwrap_or_else(|| self.faces.select(&split.test));
             faces.require_subjects(2)?;
             let faces = self.test_images.of(faces)?;
+            let tested = Vec::from_iter(faces.probes.iter().chain(&faces.references).chain(self.distractors));
             let trial = Trial {
+                unpaired: self.unpaired.map(|photos| photos.without(&tested)),
                 train: self.faces.select(&split.train),
                 synthesis_set: self.synthesis_set.cloned(),
                 test: Test { faces, distractors: self.distractors.to_vec() },

@@ -121,6 +121,10 @@ pub enum Error {
     #[error("the gallery has no subjects; add some with `hfr enroll`")]
     EmptyGallery,
     #[error(
+        "none of the {enrolled} subjects has {conditions}; widen --where, or see their values with `hfr gallery list`"
+    )]
+    NobodyLeft { enrolled: usize, conditions: String },
+    #[error(
         "{path} is listed twice for {subject:?}, with different eyes, and only the first row was used; keep the right one"
     )]
     TwoFacesOfOneSubject { path: PathBuf, subject: String },

@@ -2,7 +2,7 @@
 
 use tch::{Kind, Tensor};
 
-use super::graph::Cause;
+use super::Cause;
 use super::operators::Call;
 
 type Result<T> = std::result::Result<T, Cause>;

@@ -12,6 +12,7 @@ mod operators;
 mod optimiser;
 mod pairing;
 mod passes;
+mod tensors;
 #[cfg(test)]
 mod tests;
 mod trainer;
@@ -26,6 +27,9 @@ use self::trainer::Trainer;
 use crate::{Error, Result, Tuned, Tuning};
 
 const STEPS_PER_CHECKPOINT: u64 = 100;
+
+/// What is wrong with a graph, in a few words.
+type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 impl From<TchError> for Error {
     fn from(cause: TchError) -> Self {
@@ -87,7 +91,7 @@ fn run_watched(tuning: &Tuning, mut watch: impl FnMut(u64) -> Result<()>) -> Res
             }
             if let Some(checkpoint) = checkpoint
                 .as_ref()
-                .filter(|_| progress.step % STEPS_PER_CHECKPOINT == 0 || progress.step == end)
+                .filter(|_| progress.step.is_multiple_of(STEPS_PER_CHECKPOINT) || progress.step == end)
             {
                 progress.optimiser = optimiser.state()?;
                 checkpoint.save(&progress)?;

@@ -8,7 +8,8 @@ use hfr_features::{
 };
 use tch::{Device, Kind, Tensor};
 
-use super::graph::{Cause, Graph};
+use super::Cause;
+use super::graph::Graph;
 use super::node::Node;
 use super::operators::Call;
 use crate::{Error, Result};
@@ -134,7 +135,8 @@ impl Program {
                 .collect();
             let failed =
                 |cause: Cause| unsupported(&self.path, format!("its operator {}: {cause}", node.operator));
-            let outputs = Call { node, inputs, kind: weights.kind }.run().map_err(failed)?;
+            let outputs =
+                Call { node, inputs, kind: weights.kind, device: self.device }.run().map_err(failed)?;
             values.extend(node.outputs.iter().map(String::as_str).zip(outputs));
         }
         let row = |name: &String| {

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 
 use hfr_features::onnx::NodeProto;
 
+use super::tensors::read_tensor;
+
 pub(super) struct Node {
     pub operator: String,
     pub inputs: Vec<String>,
@@ -21,12 +23,14 @@ struct Attribute {
 impl From<&NodeProto> for Node {
     fn from(node: &NodeProto) -> Self {
         let attributes = node.attribute.iter().map(|found| {
-            let value = Attribute {
-                float: found.f,
-                integer: found.i,
-                text: found.s.clone(),
-                list: found.ints.clone(),
+            // A tensor is kept only if it is one number.
+            let number = found.t.as_ref().and_then(|tensor| read_tensor(tensor).ok()?.f_reshape(1).ok());
+            let (float, integer) = match number {
+                Some(number) if number.is_floating_point() => (f32::try_from(number).ok(), None),
+                Some(number) => (None, i64::try_from(number).ok()),
+                None => (found.f, found.i),
             };
+            let value = Attribute { float, integer, text: found.s.clone(), list: found.ints.clone() };
             (found.name.clone().unwrap_or_default(), value)
         });
         Self {
@@ -45,6 +49,10 @@ impl Node {
 
     pub fn integer(&self, name: &str, absent: i64) -> i64 {
         self.attributes.get(name).and_then(|found| found.integer).unwrap_or(absent)
+    }
+
+    pub fn is_integer(&self, name: &str) -> bool {
+        self.attributes.get(name).is_some_and(|found| found.integer.is_some())
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {

@@ -1,9 +1,9 @@
 //! ONNX operators in libtorch, for a batch of faces.
 
 use hfr_features::onnx::DataType;
-use tch::{Kind, Tensor};
+use tch::{Device, Kind, Tensor};
 
-use super::graph::Cause;
+use super::Cause;
 use super::layers;
 use super::node::Node;
 
@@ -15,6 +15,7 @@ pub(super) struct Call<'a> {
     pub inputs: Vec<Option<&'a Tensor>>,
     /// The kind of float in use.
     pub kind: Kind,
+    pub device: Device,
 }
 
 impl Call<'_> {
@@ -88,7 +89,9 @@ impl Call<'_> {
             "Min" => self.combine(Tensor::f_minimum)?,
             "ReduceMean" | "ReduceSum" | "ReduceL2" => self.reduce(x)?,
             "Identity" => x.shallow_clone(),
-            "Cast" if self.node.integer("to", 0) == i64::from(DataType::FLOAT.0) => x.f_to_kind(self.kind)?,
+            "Cast" if self.node.integer("to", 0) == i64::from(DataType::FLOAT.0) => {
+                x.f_to_kind(self.kind)?.f_to_device(self.device)?
+            }
             "Cast" if !x.f_is_floating_point()? => x.shallow_clone(),
             "Shape" => Tensor::f_from_slice(&x.size())?.f_slice(
                 0,
@@ -96,6 +99,13 @@ impl Call<'_> {
                 self.node.integer("end", i64::MAX),
                 1,
             )?,
+            "ConstantOfShape" => {
+                let shape = self.required_list("shape", 0)?;
+                match node.is_integer("value") {
+                    true => Tensor::f_full(shape, node.integer("value", 0), (Kind::Int64, Device::Cpu))?,
+                    false => Tensor::f_full(shape, node.float("value", 0.0), (self.kind, self.device))?,
+                }
+            }
             "Flatten" if axis(1) == 1 => x.f_flatten(1, -1)?,
             "Reshape" => self.reshape(x)?,
             "Transpose" => x.f_permute(self.required_list("perm", 1)?)?,
@@ -172,7 +182,11 @@ impl Call<'_> {
         let steps = self.list_or_input("steps", 4)?.unwrap_or_else(|| vec![1; starts.len()]);
         let mut sliced = x.shallow_clone();
         for (((start, end), axis), step) in starts.into_iter().zip(ends).zip(axes).zip(steps) {
-            sliced = sliced.f_slice(axis, start, end, step)?;
+            // Place `i` from the start is place `-1 - i` of the flipped axis.
+            sliced = match step {
+                0.. => sliced.f_slice(axis, start, end, step)?,
+                _ => sliced.f_flip([axis])?.f_slice(axis, !start, !end, step.saturating_neg())?,
+            };
         }
         Ok(sliced)
     }

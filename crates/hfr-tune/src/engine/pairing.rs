@@ -31,7 +31,9 @@ pub(super) fn pair_up<'a>(
         let pass = |faces: &[Labelled], weights| {
             let maps = program
                 .run(&weights, &Vec::from_iter(faces.iter().map(|face| face.image.grey().values())))?;
-            Ok(Tensor::f_cat(&maps.iter().map(unit_rows).collect::<Result<Vec<_>>>()?, 1)?)
+            // The embedding is alike in all of a subject's photos, so it serves only if there is nothing else.
+            let inner = &maps[..(maps.len() - 1).max(1)];
+            Ok(Tensor::f_cat(&inner.iter().map(unit_rows).collect::<Result<Vec<_>>>()?, 1)?)
         };
         Ok(Tensor::f_cat(&in_passes(program.device, faces, || weights.share(), pass)?, 0)?)
     };

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 
-const STEPS_PER_PROBE: u64 = 2;
+const STEPS_PER_PROBE: f64 = 1.5;
 const MOST_STEPS: u64 = 4000;
 
 /// The settings of a fine-tuning.
@@ -20,17 +20,17 @@ const MOST_STEPS: u64 = 4000;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Params {
-    /// How many steps to take. By default 2 for each real probe, at most 4,000, and a quarter as many with nothing synthesized.
+    /// How many steps to take. By default 1.5 for each real probe, at most 4,000, and a quarter as many with nothing synthesized.
     pub steps: Option<u64>,
     /// The faces in a step (default 16).
     pub batch: usize,
-    /// Adam's largest step, as a share of each tensor's root mean square (default 0.0025). It falls linearly to none.
+    /// Adam's largest step, as a share of each tensor's root mean square (default 0.002). It falls linearly to none.
     pub rate: f64,
-    /// The weight of the cross-entropy (default 0.3).
+    /// The weight of the cross-entropy (default 0.1).
     pub softmax_weight: f64,
     /// The weight of the inner maps (default 1).
     pub inner_weight: f64,
-    /// The share of faces that are synthesized from unpaired photos (default 0.6). At 0, nothing is synthesized.
+    /// The share of faces that are synthesized from unpaired photos (default 0.5). At 0, nothing is synthesized.
     pub synthesized_share: f64,
     /// Whether filters make probes of the unpaired photos, in the tones of real ones (default true).
     pub filters: bool,
@@ -49,10 +49,10 @@ impl Default for Params {
         Self {
             steps: None,
             batch: 16,
-            rate: 0.0025,
-            softmax_weight: 0.3,
+            rate: 0.002,
+            softmax_weight: 0.1,
             inner_weight: 1.0,
-            synthesized_share: 0.6,
+            synthesized_share: 0.5,
             filters: true,
             synthesizers: vec![Method::Pix2pix(pix2pix)],
         }
@@ -81,7 +81,7 @@ impl Params {
 
     /// The number of steps for so many real probes. Without synthesized ones, more would only learn these by heart.
     pub fn steps_for(&self, probes: usize, synthesized: bool) -> u64 {
-        let steps = (STEPS_PER_PROBE * probes as u64).min(MOST_STEPS);
+        let steps = ((STEPS_PER_PROBE * probes as f64) as u64).min(MOST_STEPS);
         self.steps.unwrap_or(if synthesized { steps } else { steps / 4 }).max(2)
     }
 }

@@ -12,9 +12,6 @@ use super::filters::imitate;
 use super::pairing::Pair;
 use crate::{Result, Tuning};
 
-/// The share of examples that join the upper part of one face to the lower part of another.
-const SPLICED: f64 = 0.2;
-
 /// Unpaired photos with the probes that synthesizers made of them.
 pub(super) struct Synthesized<'a> {
     pub photos: &'a [&'a Image],
@@ -77,19 +74,9 @@ impl<'a> Batches<'a> {
     pub fn draw(&self, number: u64) -> Example {
         let random = &mut ChaCha8Rng::seed_from_u64(self.seed);
         random.set_stream(number);
-        let is_synthesized = random.random_bool(self.synthesized_share);
-        let mut example = self.face(is_synthesized, random);
-        if random.random_bool(SPLICED) {
-            example.splice(&self.face(is_synthesized, random), self.real[0].photo.width(), random);
-        }
-        example.retone(random);
-        example
-    }
-
-    fn face(&self, is_synthesized: bool, random: &mut impl Rng) -> Example {
         let real = &self.real[self.chances.sample(random)];
-        if !is_synthesized {
-            return Example::warped(real, random);
+        if !random.random_bool(self.synthesized_share) {
+            return Example::vary(real, random);
         }
         let Synthesized { photos, probes } = self.synthesized;
         let (index, maker) = (
@@ -99,6 +86,6 @@ impl<'a> Batches<'a> {
         let probe = probes
             .get(maker)
             .map_or_else(|| imitate(photos[index], real.probe, random), |own| own[index].clone());
-        Example::warped(&Pair { photo: photos[index], probe: &probe, subject: None }, random)
+        Example::vary(&Pair { photo: photos[index], probe: &probe, subject: None }, random)
     }
 }

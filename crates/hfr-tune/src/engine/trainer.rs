@@ -63,7 +63,7 @@ impl<'a> Trainer<'a> {
         let passes = in_passes(program.device, &numbers, handles, |numbers, (original, copy, strangers)| {
             let faces = Vec::from_iter(numbers.iter().map(|&number| batches.draw(number)));
             let own = faces.iter().flat_map(|face| {
-                subjects.iter().map(|subject| subject.is_some() && face.subjects.contains(subject))
+                subjects.iter().map(|subject| subject.is_some() && face.subject == *subject)
             });
             let own = Tensor::f_from_slice(&Vec::from_iter(own))?
                 .f_view([faces.len() as i64, -1])?
@@ -86,7 +86,7 @@ impl<'a> Trainer<'a> {
     }
 }
 
-/// The objective of [`Params`]. `own` marks, for each face, the photos of its own subjects.
+/// The objective of [`Params`]. `own` marks, for each face, the photos of its own subject.
 fn loss(
     found: &[Tensor],
     wanted: &[Tensor],

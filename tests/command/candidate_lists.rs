@@ -51,7 +51,7 @@ fn a_rate_or_chance_is_given_only_with_enough_strangers_to_go_by() {
     let verify = format!("verify @model.hfr {PROBE} {}", face("photos", 25));
     let first = &search(&here, &format!("gallery {PROBE}"))[0];
     assert_eq!(first["subject"], "person-0025");
-    let percent = first["non_mate_rate"].parse::<f32>().unwrap() * 100.0;
+    let percent = (first["non_mate_rate"].parse::<f64>().unwrap() * 100.0) as f32;
     let rate = format!("non-mate rate: {} {percent}%", first["non_mate_rate_is"]);
     assert!(here.ok(&format!("{verify} --cohort gallery")).contains(&rate));
     assert!(!here.ok(&verify).contains('%'));
@@ -65,6 +65,18 @@ fn a_rate_or_chance_is_given_only_with_enough_strangers_to_go_by() {
     here.ok(&format!("enroll few {} {} --model other.hfr", face("photos", 25), face("photos", 26)));
     assert!(search(&here, &format!("few {PROBE}"))[0]["stranger_chance"].is_empty());
     here.fails(&format!("{verify} --cohort few"), "another model");
+}
+
+#[test]
+fn rates_are_the_share_of_the_gallery_that_scores_as_high_whatever_the_probe() {
+    let here = Scratch::enrolled();
+    here.ok("generate others --subjects 4 --seed 7 --probes nir");
+    here.write("nir.png", here.read("others/test/nir/person-0003.png"));
+    for row in search(&here, &format!("gallery {PROBE} nir.png --aligned --top 20")) {
+        let [rank, rate] = ["rank", "non_mate_rate"].map(|column| row[column].parse::<f64>().unwrap());
+        // Twenty subjects give steps of a sixth.
+        assert!((-0.11..0.19).contains(&(rate - rank / 20.0)), "{row:?}");
+    }
 }
 
 #[test]

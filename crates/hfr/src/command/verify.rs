@@ -53,10 +53,9 @@ impl Verify {
             }
         };
         super::warn_of(model.warnings());
-        let (rate, meaning) = match (non_mate_rate, model.calibration()) {
-            (Some(rate), _) => (rate.to_string(), MEANING.into()),
-            (None, None) => ("unknown".into(), "This model has no non-mate rates.".into()),
-            (None, Some(_)) => ("unknown".into(), no_cohort()),
+        let (rate, meaning) = match non_mate_rate {
+            Some(rate) => (rate.to_string(), MEANING.into()),
+            None => ("unknown".into(), no_cohort()),
         };
         super::done(format!("score: {score:.3}\nnon-mate rate: {rate}\n\n{meaning}"))
     }

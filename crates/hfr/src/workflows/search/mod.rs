@@ -2,15 +2,17 @@
 
 mod pictures;
 mod probes;
+mod rates;
 mod verify;
 
-use hfr_eval::{Calibration, StrangerTail};
-use hfr_linalg::{Matrix, dot};
+use hfr_eval::StrangerTail;
+use hfr_linalg::dot;
 use hfr_report::{Candidate, CandidateLists, Picture};
 use hfr_store::{Condition, Hit, Key, Selected};
 use pictures::Pictures;
 pub use probes::Fuse;
 use probes::Queries;
+use rates::{COHORT, Rates};
 pub use verify::Verification;
 
 use crate::pipeline::Runtime;
@@ -19,8 +21,6 @@ use crate::{Error, Result};
 
 /// Hits carry their templates, so long lists are made for few probes at a time.
 const HITS_AT_ONCE: usize = 10_000;
-/// The enrolled subjects whose scores set a probe's non-mate rates.
-const COHORT: usize = 1000;
 
 /// How to search.
 #[derive(Debug, Clone)]
@@ -82,16 +82,16 @@ impl Gallery {
             for ((search, row), mut hits) in batch.iter_mut().zip(found) {
                 let probe = templates.row(*row);
                 let scores = Vec::from_iter(hits.iter().map(|hit| hit.score));
-                let (tail, rates) = (StrangerTail::fit(&scores, subjects), self.rates(probe, &cohort));
+                let tail = StrangerTail::fit(&scores, subjects);
+                let rates = Rates::new(self.model(), probe, &cohort);
                 hits.truncate(top);
                 hits.iter_mut().for_each(|hit| best_image_first(hit, probe));
                 if options.pictures {
-                    let shown = 1 + CandidateLists::OTHER_IMAGES_SHOWN;
-                    pictures.read(hits.iter().flat_map(|hit| hit.subject.images.iter().take(shown)));
+                    pictures.read(&hits);
                 }
                 let candidates = hits.into_iter().map(|hit| Candidate {
                     stranger_chance: tail.as_ref().map(|tail| tail.chance(hit.score)),
-                    non_mate_rate: rates.as_ref().map(|rates| rates.rate(hit.score)),
+                    non_mate_rate: rates.as_ref().map(|rates| rates.of(hit.score)),
                     ..candidate(hit, &pictures)
                 });
                 search.candidates = candidates.collect();
@@ -121,12 +121,6 @@ impl Gallery {
         }
     }
 
-    /// The non-mate rates that hold for this probe, judging by its scores against `cohort`.
-    fn rates(&self, probe: &[f32], cohort: &Matrix) -> Option<Calibration> {
-        let trained = self.model().calibration()?;
-        trained.for_gallery(&Vec::from_iter(cohort.iter_rows().map(|other| dot(probe, other))))
-    }
-
     fn provenance(&self, subjects: usize, conditions: &[Condition]) -> Vec<(String, String)> {
         let (recipe, trained) = (&self.model().recipe().name, self.model().training_subjects());
         let kind = if self.model().is_starter() { "generated" } else { "training" };
@@ -146,19 +140,11 @@ fn best_image_first(hit: &mut Hit, probe: &[f32]) {
     hit.subject.images.sort_by(|a, b| dot(probe, &b.template).total_cmp(&dot(probe, &a.template)));
 }
 
-fn candidate(Hit { mut subject, score }: Hit, pictures: &Pictures) -> Candidate {
-    let best = subject.images.remove(0);
-    let others = subject.images.into_iter();
-    Candidate {
-        subject: subject.name,
-        score,
-        image: pictures.get(&best).cloned(),
-        path: best.path,
-        other_images: others
-            .map(|image| Picture { image: pictures.thumbnail(&image), caption: image.path })
-            .collect(),
-        ..Candidate::default()
-    }
+fn candidate(Hit { subject, score }: Hit, pictures: &Pictures) -> Candidate {
+    let mut images = pictures.of(subject.images);
+    let Picture { image, caption: path } = images.next().expect("a subject has an image");
+    let other_images = images.collect();
+    Candidate { subject: subject.name, path, score, image, other_images, ..Candidate::default() }
 }
 
 fn listed(conditions: &[Condition]) -> String {

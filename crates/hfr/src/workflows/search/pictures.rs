@@ -5,7 +5,8 @@ use std::path::Path;
 
 use hfr_align::{FaceLocation, Frame};
 use hfr_data::Image;
-use hfr_store::{EnrolledImage, Key};
+use hfr_report::{CandidateLists, Picture};
+use hfr_store::{EnrolledImage, Hit, Key};
 use rayon::prelude::*;
 
 use crate::workflows::StoredFace;
@@ -41,34 +42,38 @@ fn shrunk(image: &Image, side: usize) -> Image {
 #[derive(Default)]
 pub(super) struct Pictures(HashMap<Identity, Option<Image>>);
 
-/// One file may hold the faces of several subjects.
-type Identity = (String, Key, Option<String>);
+/// The longer side that is wanted, the file, and the face, since one file may show several subjects.
+type Identity = (usize, String, Key, Option<String>);
 
-fn identity(image: &EnrolledImage) -> Identity {
-    (image.path.clone(), image.digest, image.details.location.clone())
+/// `place` is the image's among its subject's, best first.
+fn identity(place: usize, image: &EnrolledImage) -> Identity {
+    let side = if place == 0 { WHOLE_SIDE } else { THUMBNAIL_SIDE };
+    (side, image.path.clone(), image.digest, image.details.location.clone())
 }
 
 impl Pictures {
     /// A gallery keeps no pixels, so an image whose file has gone or changed gets no picture.
-    pub fn read<'a>(&mut self, images: impl Iterator<Item = &'a EnrolledImage>) {
-        let images = images.map(|image| (identity(image), image));
+    pub fn read(&mut self, hits: &[Hit]) {
+        let shown = 1 + CandidateLists::OTHER_IMAGES_SHOWN;
+        let images = hits.iter().flat_map(|hit| hit.subject.images.iter().take(shown).enumerate());
+        let images = images.map(|(place, image)| (identity(place, image), image));
         let unread: HashMap<_, _> = images.filter(|(identity, _)| !self.0.contains_key(identity)).collect();
-        self.0.par_extend(unread.into_par_iter().map(|(identity, image)| {
+        self.0.par_extend(unread.into_par_iter().map(|(identity @ (side, ..), image)| {
             let path = Path::new(&image.path);
-            let is_unchanged = Key::of_file(path).is_ok_and(|digest| digest == image.digest);
-            if !is_unchanged {
+            if !Key::of_file(path).is_ok_and(|digest| digest == image.digest) {
                 tracing::warn!("no picture: {path:?} has gone or changed since it was enrolled");
+                return (identity, None);
             }
             let location = StoredFace::of(image).and_then(StoredFace::location);
-            (identity, is_unchanged.then(|| picture(path, location)).flatten())
+            (identity, picture(path, location).map(|picture| shrunk(&picture, side)))
         }));
     }
 
-    pub fn get(&self, image: &EnrolledImage) -> Option<&Image> {
-        self.0.get(&identity(image))?.as_ref()
-    }
-
-    pub fn thumbnail(&self, image: &EnrolledImage) -> Option<Image> {
-        self.get(image).map(|picture| shrunk(picture, THUMBNAIL_SIDE))
+    /// A subject's images with their paths, and with those pictures that were read.
+    pub fn of(&self, images: Vec<EnrolledImage>) -> impl Iterator<Item = Picture> {
+        images.into_iter().enumerate().map(|(place, image)| Picture {
+            image: self.0.get(&identity(place, &image)).cloned().flatten(),
+            caption: image.path,
+        })
     }
 }

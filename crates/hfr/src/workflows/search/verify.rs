@@ -5,8 +5,8 @@ use std::path::Path;
 use hfr_eval::NonMateRate;
 use hfr_linalg::{Matrix, dot};
 
-use super::COHORT;
 use super::probes::warn_of_other_faces;
+use super::rates::{COHORT, Rates};
 use crate::pipeline::{Model, Runtime, Side};
 use crate::workflows::{Gallery, Reading};
 use crate::{Error, Result};
@@ -78,7 +78,7 @@ impl Gallery {
         reading: &Reading,
     ) -> Result<Verification> {
         let (probe, score) = self.model().compare(runtime, probe, reference, reading)?;
-        let rates = self.rates(probe.row(0), &self.store().sample(COHORT)?);
-        Ok(Verification { score, non_mate_rate: rates.map(|rates| rates.rate(score)) })
+        let rates = Rates::new(self.model(), probe.row(0), &self.store().sample(COHORT)?);
+        Ok(Verification { score, non_mate_rate: rates.map(|rates| rates.of(score)) })
     }
 }

@@ -9,5 +9,6 @@ mod formats;
 mod galleries;
 mod harness;
 mod refusals;
+mod scans;
 mod searching;
 mod starting;

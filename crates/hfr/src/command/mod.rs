@@ -7,6 +7,7 @@ mod doctor;
 mod enroll;
 mod evaluate;
 mod export_network;
+mod faces;
 mod features;
 mod gallery;
 mod generate;
@@ -47,6 +48,7 @@ struct Arguments {
 enum Command {
     Generate(generate::Generate),
     Align(align::Align),
+    Faces(faces::Faces),
     Train(train::Train),
     Enroll(enroll::Enroll),
     Search(search::Search),
@@ -90,6 +92,7 @@ fn run(command: Command, mut runtime: Runtime) -> Result<ExitCode> {
     match command {
         Command::Generate(command) => command.run(),
         Command::Align(command) => command.run(&runtime),
+        Command::Faces(command) => command.run(&runtime),
         Command::Train(command) => command.run(&runtime),
         Command::Enroll(command) => command.run(&runtime),
         Command::Search(command) => command.run(&runtime),

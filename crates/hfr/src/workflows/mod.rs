@@ -22,6 +22,7 @@ mod search;
 mod starter;
 mod stored_face;
 mod synthesizer;
+mod tuned_network;
 mod vectors;
 
 pub use align::align;

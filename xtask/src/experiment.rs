@@ -126,6 +126,8 @@ pub struct Method {
     /// 0 for no PCA.
     pub pca: Option<usize>,
     pub matcher: Option<MatcherParams>,
+    /// Other settings for one matcher, in the branches that have it.
+    pub settings: Option<MatcherParams>,
     pub synthesizers: Option<Vec<Synthesis>>,
     pub redraw: Option<Synthesis>,
 }
@@ -255,14 +257,19 @@ impl Experiment {
         Ok(recipe)
     }
 
-    /// Drops the methods whose weights cannot be had, unless no other would be left, and gives each with the reason.
-    pub fn drop_unavailable(&mut self, runtime: &Runtime) -> Vec<(String, String)> {
+    /// Drops the methods that lack their weights or libtorch, unless no other would be left, and gives each with the reason.
+    pub fn drop_unavailable(&mut self, runtime: &Runtime, probes: &str) -> Vec<(String, String)> {
         let lack = |method: &Method| {
             let (recipe, _) = self.recipe(runtime, method).ok()?.resolved(runtime).ok()?;
             let load =
                 |branch: &Branch| branch.extractor(runtime, Alignment::Warped(recipe.frame), Side::Reference);
-            match recipe.branches.iter().try_for_each(|branch| load(branch).map(drop)) {
-                Err(error @ hfr::Error::Unavailable { .. }) => Some((method.name.clone(), error.to_string())),
+            match recipe
+                .check_build(probes)
+                .and_then(|()| recipe.branches.iter().try_for_each(|branch| load(branch).map(drop)))
+            {
+                Err(error @ (hfr::Error::Unavailable { .. } | hfr::Error::NoLibtorch { .. })) => {
+                    Some((method.name.clone(), error.to_string()))
+                }
                 _ => None,
             }
         };
@@ -307,6 +314,20 @@ impl Method {
         if self.branches.is_some() || self.features.is_some() || self.matcher.is_some() {
             // Its fallback would be another method under this one's name.
             recipe.fallback = None;
+        }
+        if let Some(settings) = &self.settings {
+            let mut own = recipe
+                .branches
+                .iter_mut()
+                .filter(|branch| branch.matcher.name() == settings.name())
+                .peekable();
+            ensure!(
+                own.peek().is_some(),
+                "{} has no matcher `{}` to give `settings` to; use `matcher`",
+                recipe.name,
+                settings.name()
+            );
+            own.for_each(|branch| branch.matcher = settings.clone());
         }
         recipe.redraw = self.redraw.clone().or(recipe.redraw.take());
         for branch in &mut recipe.branches {

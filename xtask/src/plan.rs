@@ -14,7 +14,7 @@ use crate::settings::Settings;
 
 pub struct Plan {
     pub experiment: Experiment,
-    /// The methods whose weights cannot be had, each with the reason.
+    /// The methods that lack their weights or libtorch, each with the reason.
     pub left_out: Vec<(String, String)>,
     /// The recipe of each method.
     pub recipes: Vec<Recipe>,
@@ -35,7 +35,8 @@ impl Plan {
         mut experiment: Experiment,
         settings: &Settings,
     ) -> Result<Self> {
-        let left_out = experiment.drop_unavailable(runtime);
+        let left_out =
+            experiment.drop_unavailable(runtime, sets.declared(&experiment.train.set).probe_modality());
         let recipes: Vec<Recipe> = experiment
             .methods
             .iter()
@@ -152,7 +153,7 @@ impl Plan {
                 .collect::<hfr::Result<Vec<_>>>()?;
             let trained = if first.synthesis_set.is_some() { "once" } else { "for each split" };
             line += &format!(
-                "; up to {images} images a split to draw with {}, trained {trained}",
+                "; up to {images} images a split to synthesize with {}, trained {trained}",
                 names.join(", ")
             );
         }

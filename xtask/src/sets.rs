@@ -38,9 +38,13 @@ pub struct Declared {
 }
 
 impl Declared {
+    pub fn probe_modality(&self) -> &str {
+        self.probes.as_deref().unwrap_or(Look::Sketch.modality())
+    }
+
     /// How generated probes of this set look.
     pub fn probe_look(&self) -> Result<Look> {
-        let probes = self.probes.as_deref().unwrap_or(Look::Sketch.modality());
+        let probes = self.probe_modality();
         Look::ALL.into_iter().find(|look| look.modality() == probes).context("no such faces can be generated")
     }
 }

@@ -52,7 +52,7 @@ fn lay_out(runtime: &Runtime, data: &Path, names: &[&str]) {
     }
 }
 
-/// The same protocol with few people, no weights, and quick synthesizers.
+/// The same protocol with few people, no VGG, and quick synthesizers.
 fn miniature(runtime: &Runtime, mut experiment: Experiment) -> Experiment {
     let quick = |seed: usize| -> Synthesis {
         let text = format!(
@@ -71,13 +71,13 @@ fn miniature(runtime: &Runtime, mut experiment: Experiment) -> Experiment {
         (subsets.synthesizers, subsets.named) = (vec![quick(0), quick(1)], vec![0b10]);
     }
     experiment.all.synthesizers = Some(vec![quick(0)]);
-    let is_network = |features: &Features| ["vgg", "face-net"].contains(&features.name());
-    let uses_network = |method: &Method| {
-        experiment.recipe(runtime, method).unwrap().branches.iter().any(|branch| is_network(&branch.features))
+    let is_vgg = |features: &Features| features.name() == "vgg";
+    let uses_vgg = |method: &Method| {
+        experiment.recipe(runtime, method).unwrap().branches.iter().any(|branch| is_vgg(&branch.features))
     };
     let sift: Option<Features> = hfr::pipeline::parse_toml("test", "sift.cell = 32").ok();
     let methods = experiment.methods.iter().map(|method| Method {
-        features: if uses_network(method) { sift.clone() } else { method.features.clone() },
+        features: if uses_vgg(method) { sift.clone() } else { method.features.clone() },
         redraw: method.redraw.as_ref().map(|_| quick(0)),
         ..method.clone()
     });
@@ -91,6 +91,7 @@ fn miniature(runtime: &Runtime, mut experiment: Experiment) -> Experiment {
 fn cached_in(folder: &Path) -> Runtime {
     let mut runtime = Runtime::default();
     runtime.cache = Cache::at(folder);
+    runtime.face_net = Some(in_checkout("crates/hfr-features/tests/fixtures/sface-twin.onnx"));
     runtime
 }
 
@@ -114,10 +115,12 @@ fn every_protocol_runs_and_measures_each_of_its_methods() {
             .report(&runtime, &settings, &out)
             .unwrap();
         let rows = results(&out);
+        let lacks_libtorch =
+            |method: &Method| experiment.recipe(&runtime, method).unwrap().check_build("").is_err();
         let measured =
             |method: &str| rows.iter().any(|row| row[2] == method && row[4].parse::<f64>().is_ok());
         assert!(
-            experiment.methods.iter().all(|method| measured(&method.name)),
+            experiment.methods.iter().all(|method| measured(&method.name) || lacks_libtorch(method)),
             "{}: {rows:?}",
             experiment.name
         );
@@ -192,6 +195,7 @@ fn algorithm_crates_build_without_libtorch() {
         "report",
         "store",
         "regional",
+        "adapt",
         "tune",
     ] {
         let mut tree = Command::new(env!("CARGO"));

@@ -87,11 +87,12 @@ fn a_network_that_gains_is_kept_stored_and_exported() {
 
     let (runtime, folder) = (runtime(), tempfile::tempdir().unwrap());
     let (others, path) = (unpaired(folder.path(), 200..210), |name| folder.path().join(name));
-    let settings =
-        "tuned.tuning = { steps = 300, batch = 8, rate = 0.03, synthesized-share = 0.1, synthesizers = [] }";
+    // The regression could undo a negative by itself, so it is held back in both.
+    let settings = "tuned.adapt.ridge = 1e6
+        matcher.tuned.tuning = { steps = 300, batch = 8, rate = 0.05, synthesized-share = 0.1, synthesizers = [] }";
     train(&runtime, settings, 60, Some(&others)).unwrap().save(&path("model")).unwrap();
     let (tuned, adapted) =
-        (Model::load(&path("model")).unwrap(), train(&runtime, "adapt = {}", 60, None).unwrap());
+        (Model::load(&path("model")).unwrap(), train(&runtime, "adapt.ridge = 1e6", 60, None).unwrap());
     let (probes, gallery): (Vec<_>, Vec<_>) = pairs(100..130).unzip();
     let [before, after] = [&adapted, &tuned].map(|model| {
         let [probes, gallery] = [(Side::Probe, &probes), (Side::Reference, &gallery)]

@@ -47,7 +47,7 @@ fn describe_model(model: &Model, path: &Path) -> Result<Vec<(&'static str, Strin
         ("model", format!("{}, format {}", path.display(), file.version)),
         ("checksum", format!("{:.12}", Key::from(file.checksum))),
         ("recipe", model.recipe().name.clone()),
-        ("searches", format!("{gallery} with {probe}")),
+        ("searches", format!("{gallery} with {}", if model.is_starter() { "any probe" } else { probe })),
         ("frame", frame),
     ];
     for (branch, weights) in model.recipe().branches.iter().zip(model.weights_sha256()) {
@@ -57,7 +57,8 @@ fn describe_model(model: &Model, path: &Path) -> Result<Vec<(&'static str, Strin
             format!("{}{weights}, scored by {}", branch.features.name(), branch.matcher.name()),
         ));
     }
-    facts.push(("trained on", format!("{} subjects", model.training_subjects())));
+    let subjects = if model.is_starter() { "generated people, and no real face" } else { "subjects" };
+    facts.push(("trained on", format!("{} {subjects}", model.training_subjects())));
     facts.extend(model.held_out_rank1().map(|rank1| ("held-out rank-1", rank1.to_string())));
     facts.extend(model.warnings().iter().map(|warning| ("warning", warning.clone())));
     Ok(facts)

@@ -98,6 +98,8 @@ pub enum Error {
     NeedsPixels,
     #[error("{path}: {cause}")]
     Imported { path: PathBuf, cause: String },
+    #[error("{path}: {cause}")]
+    OtherPhoto { path: PathBuf, cause: String },
     #[error(transparent)]
     Report(#[from] hfr_report::Error),
     #[error("no image was given; name image files, folders of them or a manifest")]
@@ -116,6 +118,10 @@ pub enum Error {
     GalleryModel { path: PathBuf },
     #[error("the gallery has no subjects; add some with `hfr enroll`")]
     EmptyGallery,
+    #[error(
+        "none of the {enrolled} subjects has {conditions}; widen --where, or see their values with `hfr gallery list`"
+    )]
+    NobodyLeft { enrolled: usize, conditions: String },
     #[error(
         "{path} is listed twice for {subject:?}, with different eyes, and only the first row was used; keep the right one"
     )]

@@ -34,4 +34,4 @@ pub use starter::Starter;
 pub(crate) use synthesis::SavedSynthesizer;
 pub use synthesis::{FittedSynthesizer, Synthesis, SynthesisMethod, SynthesizerParams};
 pub use training::{Fusion, HeldOutRank1, Mismatch, Review, Training};
-pub use trial::{Outcome, Test, Trial};
+pub use trial::{Outcome, Role, Test, TestImages, Trial};

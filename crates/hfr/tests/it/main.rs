@@ -4,6 +4,7 @@ mod caching;
 mod face_recipes;
 mod honesty;
 mod mutants;
+mod other_photo;
 mod recipes;
 mod registry;
 mod review;

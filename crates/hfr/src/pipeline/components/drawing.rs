@@ -10,7 +10,7 @@ const INNER_FACE: [Range<usize>; 2] = [28..84, 35..105];
 
 /// Where each sign of a drawing goes from absent to present.
 const LINES_OVER_SHADING: Range<f32> = 0.45..0.65;
-const FACE_OVER_BRIGHTEST: Range<f32> = 0.6..0.72;
+const FACE_OVER_BRIGHTEST: Range<f32> = 0.58..0.7;
 
 /// From 0 to 1, for a grey face in the ArcFace frame. A drawing has more in fine lines than in broad shading, on paper
 /// that is nearly as bright as anything in the image. Neither sign depends on the exposure.
@@ -25,7 +25,7 @@ pub(super) fn likeness(face: &Image) -> f32 {
     };
     let [fine, middle, broad] = [1.5, 3.0, 12.0].map(|sigma| inner(&imageops::blur(&pixels, sigma)));
     let lines = spread_of_difference(&inner(&pixels), &fine) / spread_of_difference(&middle, &broad);
-    let paper = quantile(inner(&values), 0.5) / quantile(values.clone(), 0.95);
+    let paper = quantile(inner(&values), 0.5) / quantile(values.clone(), 0.995);
     ramp(lines, LINES_OVER_SHADING) * ramp(paper, FACE_OVER_BRIGHTEST)
 }
 
@@ -64,6 +64,13 @@ mod tests {
                 [Look::Sketch, Look::NearInfrared].map(|look| likeness(&face(person, look, exposure)));
             assert!(sketch > 0.95 && night < 0.7, "{sketch} {night}");
         }
+    }
+
+    #[test]
+    fn a_sensors_thin_line_of_saturated_pixels_does_not_make_a_drawing() {
+        let mut values = face(0, Look::NearInfrared, 0.6).values();
+        values.chunks_mut(112).for_each(|row| row[30..33].fill(255.0));
+        assert!(likeness(&Image::from_values(112, 112, 1, &values)) < 0.05);
     }
 
     #[test]

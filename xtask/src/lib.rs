@@ -9,6 +9,7 @@ mod mask;
 mod plan;
 mod programme;
 mod provenance;
+#[cfg(feature = "torch")]
 mod release;
 mod reproduce;
 mod run;
@@ -50,6 +51,7 @@ enum Task {
         out: Option<PathBuf>,
     },
     /// Check the last commit as users of single crates and of installs meet it
+    #[cfg(feature = "torch")]
     ReleaseCheck {
         /// Which checks to run [default: all]
         checks: Vec<release::Check>,
@@ -79,6 +81,7 @@ fn run(Arguments { task, mut options }: Arguments) -> Result<()> {
         Task::Reproduce(reproduce) => reproduce.run(&options),
         Task::Prepare(prepare) => prepare.run(),
         Task::Merge { out } => shard::merge(&out.unwrap_or_else(|| in_checkout("results")), options),
+        #[cfg(feature = "torch")]
         Task::ReleaseCheck { checks } => release::check(&options.start(in_checkout("models"))?, &checks),
         #[cfg(feature = "torch")]
         Task::Bench(bench) => bench.run(options),

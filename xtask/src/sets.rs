@@ -81,6 +81,7 @@ impl<'a> Sets<'a> {
     }
 
     /// The frame of a set's makers, or else the default one.
+    #[cfg(any(test, feature = "torch"))]
     pub fn frame(&self, name: &str) -> Frame {
         self.declared(name).frame.unwrap_or_default()
     }

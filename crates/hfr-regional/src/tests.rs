@@ -155,29 +155,28 @@ fn map_of(values: &Matrix, images: impl IntoIterator<Item = usize>) -> Vec<Featu
 }
 
 #[test]
-fn held_out_subjects_score_as_new_ones_whether_or_not_all_pairs_fit_in_memory() {
-    let values = agreeing(260, 96, 0, |col| col % 8 < 2);
-    let params = Params { channels: 4, template: 32, mirror: false, ..Params::default() };
+fn a_fold_scores_as_a_fit_without_its_subjects_and_leaves_the_model_as_it_is() {
+    let values = agreeing(160, 96, 0, |col| col % 8 < 2);
+    let params = Params { channels: 2, template: 24, mirror: false, ..Params::default() };
     let (subjects, pairs) = (Vec::from_iter((0..320).map(|image| image / 2)), pairs(160));
-    let fold = Fold { held_out: Vec::from_iter(0..40), images: Vec::from_iter(0..80) };
-    let describe = |views: &[(usize, View)]| Ok::<_, Error>(map_of(&values, views.iter().map(|view| view.0)));
+    let folds = [Fold { held_out: Vec::from_iter(0..40), images: Vec::from_iter(0..80) }];
+    let fit = |pairs, folds, core_pairs| {
+        let set = TrainingSet { subjects: &subjects, pairs, goal: Goal::SamePicture, seed: 0 };
+        let describe =
+            |views: &[(usize, View)]| Ok::<_, Error>(map_of(&values, views.iter().map(|view| view.0)));
+        let (model, held_out) = params.fit_with_core(set, folds, describe, core_pairs).unwrap();
+        (model.embed(&map_of(&values, 0..80)).unwrap(), held_out)
+    };
+    let [by_fold, by_fit] = [fit(&pairs[..], &folds[..], 160).1.remove(0), fit(&pairs[40..], &[], 160).0];
+    let [found, expected] = [by_fold, by_fit].map(|templates| gram(templates.view(), Threads::One));
+    assert!(found.as_slice().iter().zip(expected.as_slice()).all(|(a, b)| (a - b).abs() < 1e-2));
+
+    // Here most of the held-out images are beyond the pairs whose maps are kept.
+    let (templates, held_out) = fit(&pairs, &folds, 60);
+    assert_close(templates.as_slice(), fit(&pairs, &[], 60).0.as_slice());
+    let scores = HeldOutScores::of(&held_out[0]);
     let mean = |scores: &[f32]| scores.iter().sum::<f32>() / scores.len() as f32;
-    for core_pairs in [60, 160] {
-        let set = TrainingSet { subjects: &subjects, pairs: &pairs, goal: Goal::SamePicture, seed: 0 };
-        let (model, held_out) =
-            params.fit_with_core(set, std::slice::from_ref(&fold), describe, core_pairs).unwrap();
-        let [old, new] =
-            [&held_out[0], &model.embed(&map_of(&values, 320..520)).unwrap()].map(HeldOutScores::of);
-        assert!(mean(&new.mates) > mean(&new.non_mates) + 0.5);
-        let variance =
-            mean(&Vec::from_iter(new.mates.iter().map(|score| (score - mean(&new.mates)).powi(2))));
-        let (gap, standard_error) =
-            (mean(&old.mates) - mean(&new.mates), (variance / 40.0 + variance / 100.0).sqrt());
-        assert!(
-            gap.abs() < 3.0 * standard_error,
-            "{gap} against {standard_error}, with a core of {core_pairs}"
-        );
-    }
+    assert!(mean(&scores.mates) > mean(&scores.non_mates) + 0.5);
 }
 
 #[test]

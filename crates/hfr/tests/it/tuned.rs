@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use hfr::pipeline::{Alignment, DeviceChoice, Face, Modalities, Runtime, Side, Training, Unpaired};
+use hfr::pipeline::{Alignment, DeviceChoice, Face, Modalities, Runtime, Training, Unpaired};
 use hfr::{FaceSet, Model, Recipe};
 use hfr_align::Frame;
 use hfr_data::{Canvas, Entry, Generator, Look};
@@ -83,6 +83,7 @@ fn without_libtorch_it_says_how_to_get_it() {
 #[cfg(feature = "torch")]
 #[test]
 fn a_network_that_gains_is_kept_stored_and_exported() {
+    use hfr::Side;
     use hfr_linalg::{Threads, multiply, top_k};
 
     let (runtime, folder) = (runtime(), tempfile::tempdir().unwrap());
@@ -122,7 +123,7 @@ fn with_too_few_subjects_or_no_gain_it_is_the_untuned_matcher() {
         let [tuned, adapted] =
             [matcher, "adapt = {}"].map(|matcher| train(&runtime, matcher, people, None).unwrap());
         let [found, expected] =
-            [&tuned, &adapted].map(|model| model.embed(&runtime, Side::Probe, &probes).unwrap());
+            [&tuned, &adapted].map(|model| model.embed(&runtime, hfr::Side::Probe, &probes).unwrap());
         assert_eq!(found, expected);
         assert!(tuned.export_network(Path::new("unused")).unwrap_err().to_string().contains("no gain"));
     }

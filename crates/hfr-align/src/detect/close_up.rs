@@ -33,6 +33,11 @@ const LEAST_CORRECTION: f32 = 3.0;
 const SYMMETRIC: f32 = 0.6;
 const SCORE_NOISE: f32 = 0.008;
 
+/// The spread of the middle half of a face's grey levels, above which it is not flat.
+const FULL_CONTRAST: u8 = 52;
+/// A face that is mostly brighter than this may be a drawing, whose lines gain from another tone. It needs twice the spread.
+const PAPER: u8 = 170;
+
 /// A face as its close-ups show it, in the image's pixels.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Face {
@@ -43,6 +48,15 @@ pub(super) struct Face {
 }
 
 impl Face {
+    /// Whether its tones, from brows to mouth, are already widely spread.
+    pub fn has_full_contrast(&self, image: &Image) -> bool {
+        let inner = Eyes { left: at(7.5, 7.5), right: at(23.5, 7.5) };
+        let mut tones = warp(image, Similarity::between(inner, self.eyes), 32, 32).pixels().to_vec();
+        tones.sort_unstable();
+        let [low, middle, high] = [1, 2, 3].map(|quarter| tones[quarter * tones.len() / 4]);
+        high - low >= FULL_CONTRAST * if middle < PAPER { 1 } else { 2 }
+    }
+
     /// Points on the forehead and below the mouth.
     pub fn outline(&self) -> [Point; 3] {
         let to_image = Similarity::between(UNIT_EYES, self.eyes);
@@ -135,4 +149,19 @@ impl CloseUps<'_> {
 fn fit(template: Landmarks, found: Landmarks, weights: [f32; 5]) -> Option<Eyes> {
     let map = Similarity::fit(template, found, weights);
     map.scale().is_normal().then(|| UNIT_EYES.map(|eye| map.apply(eye)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn blots_have_full_contrast_and_flat_faces_and_drawings_do_not() {
+        let face = Face { eyes: CLOSE_UP.eyes, score: 1.0, landmarks: MEAN_LANDMARKS };
+        let is_full = |bands: [u8; 3]| {
+            let pixels = (0..128 * 128).map(|pixel| bands[pixel / 128 / 10 % 3]);
+            face.has_full_contrast(&Image::new(128, 128, 1, pixels.collect()))
+        };
+        assert_eq!([[60, 130, 200], [100, 115, 130], [165, 230, 250]].map(is_full), [true, false, false]);
+    }
 }

@@ -30,6 +30,8 @@ const WHITE_ON_BLACK_BONUS: f32 = 0.1;
 const SAME_TURN: f32 = 20.0;
 /// The least score of a face beside the largest, or of one that is reported as too small.
 const BYSTANDER: f32 = 0.7;
+/// The least score, with more contrast, of a face that had enough. That view is then only a second try, and among blots one may succeed.
+const SECOND_TRY: f32 = 0.8;
 
 /// What one view showed.
 struct Sighting {
@@ -175,6 +177,7 @@ impl<'a> Search<'a> {
         let is_inside = |point| lies_within(point, image.width(), image.height());
         if face.score < plan::least_score(view)
             || (view.tone != Tone::Plain && !face.outline().into_iter().all(is_inside))
+            || (view.tone != Tone::Plain && face.score < SECOND_TRY && face.has_full_contrast(image))
             || (view.inverted && !has_bright_eyes(self.image, face.eyes))
         {
             return Ok(None);
